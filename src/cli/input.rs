@@ -1,0 +1,1 @@
+//! The scenario, files and overrides that the planning commands share.

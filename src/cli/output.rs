@@ -1,0 +1,60 @@
+//! What a command returns, and how that reaches the terminal.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use serde_json::Value;
+
+/// Bad input, in words for the user.
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    /// An object; `warnings` is added to it.
+    pub json: Value,
+    pub warnings: Vec<String>,
+    pub check_failed: bool,
+}
+
+pub fn print(result: Result<Output>, as_json: bool) -> ExitCode {
+    let mut output = match result {
+        Ok(output) => output,
+        Err(error) => {
+            eprintln!("error: {error}");
+            return ExitCode::from(1);
+        }
+    };
+    for warning in &output.warnings {
+        eprintln!("warning: {warning}");
+    }
+    if as_json {
+        output.json["warnings"] = output.warnings.into();
+        output.text = format!("{:#}", output.json);
+    }
+    match writeln!(io::stdout(), "{}", output.text.trim_end()) {
+        // A reader such as `head` may close the pipe early.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: cannot write the result: {error}");
+            ExitCode::from(1)
+        }
+        _ => ExitCode::from(if output.check_failed { 3 } else { 0 }),
+    }
+}
+
+/// Rows as aligned columns: the first to the left, the others to the right.
+pub fn columns(rows: &[Vec<String>]) -> String {
+    let width =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| match column {
+            0 => format!("  {cell:<width$}"),
+            _ => format!("  {cell:>width$}"),
+        });
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}

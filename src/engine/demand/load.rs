@@ -1,0 +1,58 @@
+//! Requests and their tokens, added up over some time.
+
+use std::{iter::Sum, ops};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    pub requests: f64,
+    /// Includes the cached part.
+    pub input_tokens: f64,
+    pub cached_input_tokens: f64,
+    pub output_tokens: f64,
+}
+
+impl Load {
+    pub fn tokens(&self) -> f64 {
+        self.input_tokens + self.output_tokens
+    }
+}
+
+impl ops::Add for Load {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            requests: self.requests + other.requests,
+            input_tokens: self.input_tokens + other.input_tokens,
+            cached_input_tokens: self.cached_input_tokens + other.cached_input_tokens,
+            output_tokens: self.output_tokens + other.output_tokens,
+        }
+    }
+}
+
+impl ops::AddAssign for Load {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl ops::Mul<f64> for Load {
+    type Output = Self;
+
+    fn mul(self, factor: f64) -> Self {
+        Self {
+            requests: self.requests * factor,
+            input_tokens: self.input_tokens * factor,
+            cached_input_tokens: self.cached_input_tokens * factor,
+            output_tokens: self.output_tokens * factor,
+        }
+    }
+}
+
+impl Sum for Load {
+    fn sum<I: Iterator<Item = Self>>(loads: I) -> Self {
+        loads.fold(Self::default(), ops::Add::add)
+    }
+}

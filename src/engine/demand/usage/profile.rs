@@ -1,0 +1,45 @@
+//! Imported usage without its rows: what the page plans on, and what scenario files and links carry.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::demand::{Load, Timeline, burst::Burstiness};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// The files' names.
+    pub source: String,
+    /// A request log is totalled by the sizing window; buckets keep their own length.
+    pub timeline: Timeline,
+    /// One for each step, unscaled. A figure that the files lack is zero.
+    pub loads: Vec<Load>,
+    /// From and to when the files speak. The first and last steps may be covered only in part.
+    pub covered_s: (f64, f64),
+    /// Ranges of steps, end excluded, for which data is missing rather than idle.
+    pub missing: Vec<(usize, usize)>,
+    pub has_requests: bool,
+    pub has_input: bool,
+    pub has_output: bool,
+    /// Whether it was totalled from single requests, which a simulation can replay.
+    pub from_log: bool,
+    /// Whether it came from a short link, whose loads are rounded.
+    pub rounded: bool,
+    /// Up to 64 requests that stand for the spread of sizes; empty for buckets.
+    pub sizes: Vec<RequestSize>,
+    /// Measured on a request log.
+    pub burstiness: Option<Burstiness>,
+    /// Up to eight of the largest tenants, largest first.
+    pub tenants: Vec<TenantSeries>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct RequestSize {
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TenantSeries {
+    pub name: String,
+    /// The tenant's share of each step's tokens.
+    pub shares: Vec<f32>,
+}

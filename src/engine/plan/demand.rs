@@ -1,0 +1,1 @@
+//! A scenario's demand, built from its usage or its estimate.

@@ -1,0 +1,1 @@
+//! Deployments side by side on the same demand.

@@ -1,0 +1,1 @@
+//! How a plan's demand sits against providers' limits.

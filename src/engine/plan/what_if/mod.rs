@@ -1,0 +1,1 @@
+//! Levers ranked by what they save, and stress tests.

@@ -1,0 +1,3 @@
+//! The serving system, request by request.
+
+pub mod settings;

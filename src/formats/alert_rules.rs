@@ -1,0 +1,1 @@
+//! The headroom alerts as Prometheus rules for vLLM.

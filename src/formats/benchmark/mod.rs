@@ -1,0 +1,1 @@
+//! Load-test results, a file for each tool.

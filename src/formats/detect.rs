@@ -1,0 +1,1 @@
+//! Tells usage, benchmarks and scenarios apart by their content.

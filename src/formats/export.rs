@@ -1,0 +1,1 @@
+//! Tables as CSV that a spreadsheet opens safely.

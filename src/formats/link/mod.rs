@@ -1,0 +1,1 @@
+//! A scenario as the fragment of an address.

@@ -1,0 +1,10 @@
+//! Bytes to engine types and back.
+
+pub mod alert_rules;
+pub mod benchmark;
+pub mod detect;
+pub mod export;
+pub mod link;
+pub mod scenario_file;
+pub mod text;
+pub mod usage;

@@ -1,0 +1,1 @@
+//! Usage exports, read as a stream.

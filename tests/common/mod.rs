@@ -1,0 +1,49 @@
+//! What the test programs share.
+#![allow(dead_code, reason = "each test program uses its own part")]
+
+use std::{
+    ffi::OsStr,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
+
+pub fn project_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A path in the corpus of real files, or `None` with a notice where there is no corpus.
+pub fn corpus(path: &str) -> Option<PathBuf> {
+    let root = std::env::var_os("LOADLINE_CORPUS").map_or_else(|| project_file("../shared"), PathBuf::from);
+    if root.join("usage").is_dir() {
+        return Some(root.join(path));
+    }
+    // Written past the harness's capture, so that a passing run shows it.
+    let test = std::thread::current().name().unwrap_or("test").to_owned();
+    writeln!(std::io::stderr(), "skipped {test}: LOADLINE_CORPUS names no corpus").unwrap();
+    None
+}
+
+/// Property tests run the same cases every time.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub fn loadline(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_loadline")).args(args).current_dir(project_file("")).output().unwrap()
+}
+
+/// Runs a command that must succeed, with `--json`.
+pub fn loadline_json(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Value {
+    let output = loadline(args.into_iter().map(|arg| arg.as_ref().to_owned()).chain(["--json".into()]));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[track_caller]
+pub fn assert_close(found: f64, expected: f64, relative: f64) {
+    assert!((found - expected).abs() <= relative * expected.abs(), "{found} is not within {relative} of {expected}");
+}
