@@ -1,1 +1,9 @@
-//! A scenario as a TOML file.
+//! Scenario files: TOML that holds every setting, and the imported usage without its rows.
+
+pub(crate) mod document;
+pub(crate) mod profile;
+mod read;
+mod write;
+
+pub use read::{FileError, MAX_FILE_BYTES, parse, read, recognises};
+pub use write::write;

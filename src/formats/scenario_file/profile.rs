@@ -1,0 +1,249 @@
+//! The `[profile]` table: imported usage as totals by the step.
+
+use std::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::document::PROFILE;
+use crate::engine::{
+    demand::{Burstiness, Clock, Load, Profile, RequestSize, Timeline, usage::TenantSeries},
+    param::ParamError,
+};
+
+pub const MAX_STEPS: usize = 1_000_000;
+const MAX_TENANTS: usize = 64;
+const MAX_SIZES: usize = 1_024;
+const TOTAL: RangeInclusive<f64> = 0.0..=1e20;
+/// From the year 1 to the year 9000, which leaves room for forecasts within the calendar.
+const TIME_S: RangeInclusive<f64> = -6.2e10..=2.2e11;
+
+pub fn store(profile: &Profile) -> Value {
+    // Taken apart in full, so that a new field cannot be forgotten here.
+    let Profile {
+        source,
+        timeline: Timeline { clock, start_s, step_s, len },
+        loads,
+        covered_s,
+        missing,
+        has_requests,
+        has_input,
+        has_output,
+        from_log,
+        rounded,
+        sizes,
+        burstiness,
+        tenants,
+    } = profile;
+    let mut table = json!({
+        "source": source,
+        "from_log": from_log,
+        "rounded": rounded,
+        "start_s": start_s,
+        "step_s": step_s,
+        "steps": len,
+        "covered_s": [plain(covered_s.0), plain(covered_s.1)],
+        "missing": missing,
+        "sizes": sizes.iter().map(|size| [size.input_tokens, size.output_tokens]).collect::<Vec<_>>(),
+    });
+    if let Clock::Calendar { zone, offsets } = clock {
+        table["zone"] = json!(zone);
+        table["zone_offsets_s"] = json!(offsets);
+    }
+    if let Some(Burstiness { variation, duration_s }) = burstiness {
+        table["burstiness"] = json!({ "variation": variation, "duration_s": duration_s });
+    }
+    let mut column = |name: &str, present: bool, figure: fn(&Load) -> f64| {
+        if present {
+            table[name] = loads.iter().map(|load| plain(figure(load))).collect();
+        }
+    };
+    column("requests", *has_requests, |load| load.requests);
+    column("input_tokens", *has_input, |load| load.input_tokens);
+    let has_cached = loads.iter().any(|load| load.cached_input_tokens > 0.0);
+    column("cached_input_tokens", has_cached, |load| load.cached_input_tokens);
+    column("output_tokens", *has_output, |load| load.output_tokens);
+    table["tenants"] = tenants.iter().map(store_tenant).collect();
+    table
+}
+
+/// A share that never changes is stored once.
+fn store_tenant(tenant: &TenantSeries) -> Value {
+    let is_constant = tenant.shares.windows(2).all(|pair| pair[0] == pair[1]);
+    let shares = tenant.shares.iter().take(if is_constant { 1 } else { usize::MAX });
+    // By way of its text, so that 0.3 is not widened to 0.30000001192092896.
+    let shares: Value = shares.map(|share| plain(share.to_string().parse().unwrap_or(0.0))).collect();
+    json!({ "name": tenant.name, "shares": shares })
+}
+
+/// Whole numbers without a decimal point.
+fn plain(number: f64) -> Value {
+    if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
+}
+
+pub fn load(table: Value) -> Result<Profile, ParamError> {
+    let mut keys = Keys::of(table, PROFILE.to_owned())?;
+    let timeline = load_timeline(&mut keys)?;
+    let steps = timeline.len;
+    let requests = keys.series("requests", steps, TOTAL)?;
+    let input = keys.series("input_tokens", steps, TOTAL)?;
+    let cached = keys.series("cached_input_tokens", steps, TOTAL)?;
+    let output = keys.series("output_tokens", steps, TOTAL)?;
+    let at = |column: &Option<Vec<f64>>, step: usize| column.as_ref().map_or(0.0, |column| column[step]);
+    let loads = (0..steps).map(|step| Load {
+        requests: at(&requests, step),
+        input_tokens: at(&input, step),
+        cached_input_tokens: at(&cached, step),
+        output_tokens: at(&output, step),
+    });
+    let loads: Vec<Load> = loads.collect();
+    if let Some(step) = loads.iter().position(|load| load.cached_input_tokens > load.input_tokens * 1.000_001)
+    {
+        let problem = "it is more than the step's input_tokens, which include the cached ones";
+        return Err(keys.error(&format!("cached_input_tokens.{step}"), problem));
+    }
+    let whole = (timeline.time_s(0), timeline.end_s());
+    let covered =
+        |(from_s, to_s): &(f64, f64)| from_s <= to_s && TIME_S.contains(from_s) && TIME_S.contains(to_s);
+    let in_steps = |ranges: &Vec<(usize, usize)>| ranges.iter().all(|&(from, to)| from <= to && to <= steps);
+    let few = |sizes: &Vec<(u32, u32)>| sizes.len() <= MAX_SIZES;
+    let sizes = keys.take("sizes", "a short list of [input tokens, output tokens]", few)?.unwrap_or_default();
+    let profile = Profile {
+        source: keys.take("source", "text in quotes", |_| true)?.unwrap_or_default(),
+        covered_s: keys.take("covered_s", "[from, to] in seconds", covered)?.unwrap_or(whole),
+        missing: keys.take("missing", "a list of [from step, to step]", in_steps)?.unwrap_or_default(),
+        from_log: keys.take("from_log", "true or false", |_| true)?.unwrap_or_default(),
+        rounded: keys.take("rounded", "true or false", |_| true)?.unwrap_or_default(),
+        sizes: sizes
+            .into_iter()
+            .map(|(input_tokens, output_tokens)| RequestSize { input_tokens, output_tokens })
+            .collect(),
+        burstiness: load_burstiness(&mut keys)?,
+        tenants: load_tenants(&mut keys, steps)?,
+        has_requests: requests.is_some(),
+        has_input: input.is_some(),
+        has_output: output.is_some(),
+        timeline,
+        loads,
+    };
+    keys.finish().map(|()| profile)
+}
+
+fn load_timeline(keys: &mut Keys) -> Result<Timeline, ParamError> {
+    let offsets_hold = |offsets: &Vec<(i64, i32)>| {
+        offsets.is_sorted() && offsets.iter().all(|(_, offset_s)| offset_s.unsigned_abs() < 100_000)
+    };
+    let offsets =
+        keys.take("zone_offsets_s", "a list of [from, seconds ahead of UTC] in order", offsets_hold)?;
+    let clock = match keys.take("zone", "a time zone's name in quotes", |_| true)? {
+        Some(zone) => Clock::Calendar { zone, offsets: offsets.unwrap_or_default() },
+        None => Clock::Relative,
+    };
+    let timeline = Timeline {
+        clock,
+        start_s: keys.whole("start_s", TIME_S)? as i64,
+        step_s: keys.whole("step_s", 1.0..=366.0 * 86_400.0)? as u32,
+        len: keys.whole("steps", 1.0..=MAX_STEPS as f64)? as usize,
+    };
+    if TIME_S.contains(&timeline.end_s()) {
+        Ok(timeline)
+    } else {
+        Err(keys
+            .error("steps", "they run past the year 9000. Check start_s and step_s, which are in seconds"))
+    }
+}
+
+fn load_burstiness(keys: &mut Keys) -> Result<Option<Burstiness>, ParamError> {
+    let Some(table) = keys.entries.shift_remove("burstiness") else { return Ok(None) };
+    let mut keys = Keys::of(table, keys.key("burstiness"))?;
+    let variation = keys.number("variation", 0.0..=1e3)?;
+    let duration_s = keys.number("duration_s", 0.0..=1e9)?;
+    keys.finish().map(|()| Some(Burstiness { variation, duration_s }))
+}
+
+fn load_tenants(keys: &mut Keys, steps: usize) -> Result<Vec<TenantSeries>, ParamError> {
+    let expected = format!("a list of up to {MAX_TENANTS} tables");
+    let tables = keys.take("tenants", &expected, |tables: &Vec<Value>| tables.len() <= MAX_TENANTS)?;
+    let tenant = |(index, table): (usize, Value)| {
+        let len = if table["shares"].as_array().is_some_and(|shares| shares.len() == 1) { 1 } else { steps };
+        let mut keys = Keys::of(table, keys.key(&format!("tenants.{index}")))?;
+        let name = keys.take("name", "text in quotes", |_| true)?.ok_or_else(|| keys.absent("name"))?;
+        let shares = keys.series("shares", len, 0.0..=1.000_01)?.ok_or_else(|| keys.absent("shares"))?;
+        let shares = shares.iter().cycle().take(steps).map(|share| *share as f32).collect();
+        keys.finish().map(|()| TenantSeries { name, shares })
+    };
+    tables.unwrap_or_default().into_iter().enumerate().map(tenant).collect()
+}
+
+/// A table whose keys are taken one by one, so that an error names its key.
+struct Keys {
+    path: String,
+    entries: Map<String, Value>,
+}
+
+impl Keys {
+    fn of(table: Value, path: String) -> Result<Self, ParamError> {
+        match table {
+            Value::Object(entries) => Ok(Self { path, entries }),
+            _ => Err(ParamError::new(&path, "this is not allowed. Give a table of keys")),
+        }
+    }
+
+    fn take<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        expected: &str,
+        holds: impl Fn(&T) -> bool,
+    ) -> Result<Option<T>, ParamError> {
+        let Some(value) = self.entries.shift_remove(name) else { return Ok(None) };
+        match serde_json::from_value(value).ok().filter(holds) {
+            Some(taken) => Ok(Some(taken)),
+            None => Err(self.error(name, &format!("this is not allowed. Give {expected}"))),
+        }
+    }
+
+    fn number(&mut self, name: &str, range: RangeInclusive<f64>) -> Result<f64, ParamError> {
+        let expected = format!("a number from {} to {}", range.start(), range.end());
+        self.take(name, &expected, |number| range.contains(number))?.ok_or_else(|| self.absent(name))
+    }
+
+    fn whole(&mut self, name: &str, range: RangeInclusive<f64>) -> Result<f64, ParamError> {
+        match self.number(name, range)? {
+            number if number.fract() == 0.0 => Ok(number),
+            number => Err(self.error(name, &format!("{number} is not allowed. Give a whole number"))),
+        }
+    }
+
+    fn series(
+        &mut self,
+        name: &str,
+        len: usize,
+        range: RangeInclusive<f64>,
+    ) -> Result<Option<Vec<f64>>, ParamError> {
+        let expected = format!("{len} numbers, one for each step");
+        let series = self.take(name, &expected, |series: &Vec<f64>| series.len() == len)?;
+        match series.iter().flatten().enumerate().find(|(_, number)| !range.contains(number)) {
+            Some((step, number)) => {
+                let problem = format!("{number} is not allowed. Give a number from 0 to {:.0}", range.end());
+                Err(self.error(&format!("{name}.{step}"), &problem))
+            }
+            None => Ok(series),
+        }
+    }
+
+    fn finish(self) -> Result<(), ParamError> {
+        self.entries.keys().next().map_or(Ok(()), |name| Err(self.error(name, "there is no such key")))
+    }
+
+    fn key(&self, name: &str) -> String {
+        format!("{}.{name}", self.path)
+    }
+
+    fn error(&self, name: &str, problem: &str) -> ParamError {
+        ParamError::new(&self.key(name), problem)
+    }
+
+    fn absent(&self, name: &str) -> ParamError {
+        self.error(name, "it is missing. Save the scenario again from its usage files")
+    }
+}
