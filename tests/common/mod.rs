@@ -45,5 +45,8 @@ pub fn loadline_json(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Value
 
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64, relative: f64) {
-    assert!((found - expected).abs() <= relative * expected.abs(), "{found} is not within {relative} of {expected}");
+    assert!(
+        (found - expected).abs() <= relative * expected.abs(),
+        "{found} is not within {relative} of {expected}"
+    );
 }

@@ -1,0 +1,312 @@
+//! One replica: continuous batching, chunked prefill, a KV limit and preemption.
+//!
+//! It moves in runs. A run is at most one step that prefills, then all the steps that only decode
+//! until something changes. Their time has a closed form, so a request costs the same whatever its length.
+
+mod sequence;
+mod steps;
+
+use std::collections::{BinaryHeap, VecDeque};
+
+use self::{
+    sequence::{Ending, Sequence, Slots, final_tokens},
+    steps::{DecodeSeries, chunk_ms},
+};
+use super::Request;
+use crate::engine::hardware::ReplicaModel;
+
+/// A request that has had its last token. The times include the request overhead.
+#[derive(Debug, Clone, Copy)]
+pub struct Served {
+    pub request: Request,
+    /// From its arrival to the start of its prefill, less the request overhead.
+    pub wait_s: f64,
+    pub first_token_s: f64,
+    pub finished_s: f64,
+}
+
+/// A replica's state, added up over time.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Work {
+    pub busy_s: f64,
+    pub sequence_s: f64,
+    pub kv_token_s: f64,
+    pub preemptions: u64,
+}
+
+/// The caller keeps the clock: at each [`Replica::due_s`] it calls `finish_run` and then `start_run`.
+///
+/// Every request waits the same overhead before it joins the queue, so the replica works without it
+/// and adds it to the times that it reports.
+#[derive(Debug, Clone)]
+pub struct Replica {
+    model: ReplicaModel,
+    slots: Slots,
+    submitted: u32,
+    /// In order. The first may be prefilled in part.
+    waiting: VecDeque<u32>,
+    /// Tokens of the first waiting prompt that have been read.
+    prefilled: u64,
+    waiting_prefill_tokens: u64,
+    waiting_kv_tokens: u64,
+    decoding: BinaryHeap<Ending>,
+    decoding_kv_tokens: u64,
+    /// Steps taken before the run's decode steps.
+    step: u64,
+    run: Run,
+    work: Work,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Run {
+    from_s: f64,
+    decode_from_s: f64,
+    series: DecodeSeries,
+    decode_steps: u32,
+    /// Infinite while the replica is idle.
+    due_s: f64,
+}
+
+impl Run {
+    fn empty(at_s: f64) -> Self {
+        Self { from_s: at_s, decode_from_s: at_s, due_s: at_s, ..Self::default() }
+    }
+}
+
+impl Replica {
+    pub fn new(model: &ReplicaModel) -> Self {
+        // Each decoding sequence takes a token of the step's budget.
+        let max_batch = model.max_batch.min(model.step_token_budget).max(1);
+        Self {
+            model: ReplicaModel { max_batch, step_token_budget: model.step_token_budget.max(1), ..*model },
+            slots: Slots::default(),
+            submitted: 0,
+            waiting: VecDeque::new(),
+            prefilled: 0,
+            waiting_prefill_tokens: 0,
+            waiting_kv_tokens: 0,
+            decoding: BinaryHeap::new(),
+            decoding_kv_tokens: 0,
+            step: 0,
+            run: Run::empty(f64::INFINITY),
+            work: Work::default(),
+        }
+    }
+
+    /// Whether a replica's memory can hold the request at all. Only such requests may be submitted.
+    pub fn can_hold(model: &ReplicaModel, request: &Request) -> bool {
+        final_tokens(request) <= model.kv_tokens
+    }
+
+    /// When the current run ends; infinite if there is nothing to do.
+    pub fn due_s(&self) -> f64 {
+        self.run.due_s
+    }
+
+    /// Requests that are waiting or running.
+    pub fn outstanding(&self) -> u32 {
+        (self.waiting.len() + self.decoding.len()) as u32
+    }
+
+    /// False when those that it already holds use up its next step's batch, token budget or memory.
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        (self.outstanding() < self.model.max_batch)
+            & (self.waiting_prefill_tokens < self.model.step_token_budget.into())
+            & (self.decoding_kv_tokens + self.waiting_kv_tokens < self.model.kv_tokens)
+    }
+
+    /// Queues a request, and ends the run with the step under way if the request could start then.
+    #[inline]
+    pub fn submit(&mut self, request: Request, now_s: f64) {
+        let never_s = f64::INFINITY;
+        let sequence = Sequence {
+            request,
+            started_s: never_s,
+            first_token_s: never_s,
+            serial: self.submitted,
+            written: 0,
+        };
+        self.submitted = self.submitted.wrapping_add(1);
+        if self.run.due_s == never_s {
+            (self.run, self.step) = (Run::empty(now_s), 0);
+        } else if self.waiting.is_empty() && self.outstanding() < self.model.max_batch {
+            let run = &mut self.run;
+            run.decode_steps = run.decode_steps.min(run.series.steps_to_cover(now_s - run.decode_from_s));
+            run.due_s = run.decode_from_s + run.series.duration_s(run.decode_steps);
+        }
+        if self.run.due_s < now_s {
+            self.run.due_s = now_s;
+        }
+        self.count_as_waiting(&sequence);
+        self.waiting.push_back(self.slots.insert(sequence));
+    }
+
+    /// Takes the run's steps, and hands over each request that they finish.
+    #[inline]
+    pub fn finish_run(&mut self, mut finished: impl FnMut(Served)) {
+        let now_s = self.run.due_s;
+        self.work = self.work_until(now_s);
+        self.step += u64::from(self.run.decode_steps);
+        self.decoding_kv_tokens += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
+        self.run = Run::empty(now_s);
+        let overhead_s = self.model.step_ms.request_overhead * 1e-3;
+        while let Some(&ending) = self.decoding.peek().filter(|ending| ending.step() <= self.step) {
+            self.decoding.pop();
+            let sequence = self.slots.release(ending.slot());
+            self.decoding_kv_tokens -= sequence.final_tokens();
+            finished(Served {
+                request: sequence.request,
+                wait_s: sequence.started_s - sequence.request.arrival_s,
+                first_token_s: sequence.first_token_s + overhead_s,
+                finished_s: now_s + overhead_s,
+            });
+        }
+    }
+
+    /// Plans the next run from the end of the last.
+    #[inline]
+    pub fn start_run(&mut self) {
+        while self.next_step_kv_tokens() > self.model.kv_tokens {
+            self.preempt_newest();
+        }
+        if self.can_prefill() {
+            self.take_prefill_step();
+        } else if self.decoding.is_empty() {
+            self.run = Run::empty(f64::INFINITY);
+            return;
+        }
+        self.run.decode_steps = if self.can_prefill() { 0 } else { self.steps_until_change() };
+        self.run.series = self.decode_series();
+        self.run.due_s = self.run.decode_from_s + self.run.series.duration_s(self.run.decode_steps);
+    }
+
+    /// The work done up to an instant of the current run.
+    #[inline]
+    pub fn work_until(&self, now_s: f64) -> Work {
+        let elapsed_s = if now_s > self.run.from_s { now_s - self.run.from_s } else { 0.0 };
+        let running = f64::from(self.decoding.len() as u32 + u32::from(self.prefilled > 0));
+        let held = (self.decoding_kv_tokens + self.prefilled) as i64 as f64;
+        let mean_growth = 0.5 * running * f64::from(self.run.decode_steps);
+        Work {
+            busy_s: self.work.busy_s + elapsed_s,
+            sequence_s: self.work.sequence_s + elapsed_s * running,
+            kv_token_s: self.work.kv_token_s + elapsed_s * (held + mean_growth),
+            preemptions: self.work.preemptions,
+        }
+    }
+
+    /// Stops at once, as a replica that crashes does, and returns the requests that it held.
+    pub fn crash(&mut self, now_s: f64) -> Vec<Request> {
+        let slots = self.decoding.iter().map(|ending| ending.slot()).chain(self.waiting.iter().copied());
+        let lost = slots.map(|slot| self.slots[slot].request).collect();
+        *self = Self { work: self.work_until(now_s), ..Self::new(&self.model) };
+        lost
+    }
+
+    #[inline]
+    fn count_as_waiting(&mut self, sequence: &Sequence) {
+        self.waiting_prefill_tokens += sequence.prefill_tokens();
+        self.waiting_kv_tokens += sequence.admission_tokens();
+    }
+
+    #[inline]
+    fn decode_series(&self) -> DecodeSeries {
+        DecodeSeries::new(&self.model.step_ms, self.decoding.len() as u32, self.decoding_kv_tokens)
+    }
+
+    /// Memory that the running sequences need for one more step.
+    #[inline]
+    fn next_step_kv_tokens(&self) -> u64 {
+        let begun = if self.prefilled > 0 { self.slots[self.waiting[0]].admission_tokens() } else { 0 };
+        self.decoding_kv_tokens + self.decoding.len() as u64 + begun
+    }
+
+    /// Whether the next step has a prompt to read. A prompt starts only when all of it fits in memory.
+    #[inline]
+    fn can_prefill(&self) -> bool {
+        let Some(&first) = self.waiting.front() else { return false };
+        let sequences = self.decoding.len() as u64;
+        self.prefilled > 0
+            || (sequences < self.model.max_batch.into()
+                && self.decoding_kv_tokens + sequences + self.slots[first].admission_tokens()
+                    <= self.model.kv_tokens)
+    }
+
+    #[inline]
+    fn take_prefill_step(&mut self) {
+        let cost = &self.model.step_ms;
+        let decode_s = self.decode_series().first_s;
+        let mut budget = self.model.step_token_budget - self.decoding.len() as u32;
+        let mut prefill_ms = cost.per_prefill_step;
+        self.step += 1;
+        self.decoding_kv_tokens += self.decoding.len() as u64;
+
+        // The step's length, and so the time of its first tokens, is known only once it is filled.
+        let (mut read_in_full, mut kv_tokens) = (0, self.decoding_kv_tokens);
+        for &slot in self.waiting.iter().take(self.model.max_batch as usize - self.decoding.len()) {
+            let sequence = &mut self.slots[slot];
+            kv_tokens += sequence.admission_tokens();
+            if budget == 0 || kv_tokens > self.model.kv_tokens {
+                break;
+            }
+            if self.run.from_s < sequence.started_s {
+                sequence.started_s = self.run.from_s;
+            }
+            let unread = sequence.prefill_tokens() - self.prefilled;
+            let chunk = unread.min(budget.into());
+            let position = (sequence.admission_tokens() - 1).saturating_sub(unread);
+            prefill_ms += chunk_ms(cost, position, chunk as u32);
+            budget -= chunk as u32;
+            self.waiting_prefill_tokens -= chunk;
+            self.prefilled = if chunk == unread { 0 } else { self.prefilled + chunk };
+            read_in_full += u32::from(chunk == unread);
+        }
+        self.run.decode_from_s = self.run.from_s + decode_s + prefill_ms * 1e-3;
+        for _ in 0..read_in_full {
+            self.start_decoding();
+        }
+    }
+
+    #[inline]
+    fn start_decoding(&mut self) {
+        let Some(slot) = self.waiting.pop_front() else { return };
+        let sequence = &mut self.slots[slot];
+        if self.run.decode_from_s < sequence.first_token_s {
+            sequence.first_token_s = self.run.decode_from_s;
+        }
+        self.waiting_kv_tokens -= sequence.admission_tokens();
+        self.decoding_kv_tokens += sequence.admission_tokens();
+        let steps_left = sequence.request.decode_steps() - sequence.written;
+        self.decoding.push(Ending::new(self.step + u64::from(steps_left), slot));
+    }
+
+    /// Decode steps until a sequence ends or memory is full.
+    #[inline]
+    fn steps_until_change(&self) -> u32 {
+        let steps = self.decoding.peek().map_or(0, |ending| ending.step() - self.step);
+        let sequences = self.decoding.len() as u64;
+        let free_tokens = self.model.kv_tokens - self.decoding_kv_tokens;
+        (if steps * sequences <= free_tokens { steps } else { free_tokens / sequences }) as u32
+    }
+
+    /// The newest running request loses its memory and goes back to the front of the queue.
+    #[cold]
+    fn preempt_newest(&mut self) {
+        self.work.preemptions += 1;
+        if self.prefilled > 0 {
+            self.waiting_prefill_tokens += std::mem::take(&mut self.prefilled);
+            return;
+        }
+        let serial = |ending: &Ending| self.slots[ending.slot()].serial;
+        let Some(newest) = self.decoding.iter().copied().max_by_key(serial) else { return };
+        self.decoding.retain(|ending| *ending != newest);
+        let steps_left = newest.step() - self.step;
+        let sequence = &mut self.slots[newest.slot()];
+        sequence.written = sequence.request.output_tokens - steps_left as u32;
+        self.decoding_kv_tokens -= sequence.final_tokens() - steps_left;
+        let sequence = *sequence;
+        self.count_as_waiting(&sequence);
+        self.waiting.push_front(newest.slot());
+    }
+}

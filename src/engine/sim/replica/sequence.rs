@@ -1,0 +1,103 @@
+//! The requests that a replica holds.
+
+use std::ops::{Index, IndexMut};
+
+use crate::engine::sim::Request;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sequence {
+    pub request: Request,
+    /// Infinite until it happens, as is `first_token_s`; a preemption changes neither.
+    pub started_s: f64,
+    pub first_token_s: f64,
+    /// Rises with each request that the replica is given.
+    pub serial: u32,
+    /// Tokens that it had written when it was last preempted.
+    pub written: u32,
+}
+
+impl Sequence {
+    fn context_tokens(&self) -> u64 {
+        u64::from(self.request.input_tokens) + u64::from(self.written)
+    }
+
+    /// Memory that it holds once its prefill has given a token.
+    pub fn admission_tokens(&self) -> u64 {
+        self.context_tokens() + 1
+    }
+
+    /// Even a prompt that is all cached has its last token read again.
+    pub fn prefill_tokens(&self) -> u64 {
+        self.context_tokens().saturating_sub(self.request.cached_input_tokens.into()).max(1)
+    }
+
+    pub fn final_tokens(&self) -> u64 {
+        final_tokens(&self.request)
+    }
+}
+
+/// Memory that a request holds at its end. An empty answer still takes the token that ends it.
+pub(super) fn final_tokens(request: &Request) -> u64 {
+    u64::from(request.input_tokens) + u64::from(request.decode_steps()) + 1
+}
+
+/// Sequences in slots that are used again, so that serving a request allocates nothing.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Slots {
+    sequences: Vec<Sequence>,
+    free: Vec<u32>,
+}
+
+impl Slots {
+    #[inline]
+    pub fn insert(&mut self, sequence: Sequence) -> u32 {
+        let Some(slot) = self.free.pop() else {
+            self.sequences.push(sequence);
+            return self.sequences.len() as u32 - 1;
+        };
+        self[slot] = sequence;
+        slot
+    }
+
+    #[inline]
+    pub fn release(&mut self, slot: u32) -> &Sequence {
+        self.free.push(slot);
+        &self[slot]
+    }
+}
+
+impl Index<u32> for Slots {
+    type Output = Sequence;
+
+    #[inline]
+    fn index(&self, slot: u32) -> &Sequence {
+        &self.sequences[slot as usize]
+    }
+}
+
+impl IndexMut<u32> for Slots {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut Sequence {
+        &mut self.sequences[slot as usize]
+    }
+}
+
+/// A decoding sequence's last step and its slot in one word. The earliest is the greatest, for a max-heap.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Ending(u64);
+
+impl Ending {
+    const SLOT_BITS: u32 = 24;
+
+    pub fn new(step: u64, slot: u32) -> Self {
+        Self(!(step << Self::SLOT_BITS | u64::from(slot)))
+    }
+
+    pub fn step(self) -> u64 {
+        !self.0 >> Self::SLOT_BITS
+    }
+
+    pub fn slot(self) -> u32 {
+        (!self.0 & ((1 << Self::SLOT_BITS) - 1)) as u32
+    }
+}

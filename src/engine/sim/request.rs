@@ -1,0 +1,51 @@
+//! One model call on its way through the system.
+
+use crate::engine::demand::Class;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Request {
+    pub arrival_s: f64,
+    /// Includes the cached part.
+    pub input_tokens: u32,
+    pub cached_input_tokens: u32,
+    pub output_tokens: u32,
+    /// Its place in the order of arrival.
+    pub id: u32,
+    /// The time that its task had taken when this call arrived.
+    pub task_elapsed_s: f32,
+    /// Calls of its task that follow this one.
+    pub calls_left: u16,
+    pub tenant: u16,
+    pub stream: u16,
+    pub class: Class,
+    /// Whether it arrived inside the measured period, and not in the warm-up.
+    pub measured: bool,
+}
+
+impl Request {
+    /// An interactive request that stands alone and has nothing cached.
+    pub fn new(arrival_s: f64, input_tokens: u32, output_tokens: u32) -> Self {
+        Self {
+            arrival_s,
+            input_tokens,
+            cached_input_tokens: 0,
+            output_tokens,
+            id: 0,
+            task_elapsed_s: 0.0,
+            calls_left: 0,
+            tenant: 0,
+            stream: 0,
+            class: Class::Interactive,
+            measured: true,
+        }
+    }
+
+    pub fn tokens(&self) -> u64 {
+        u64::from(self.input_tokens) + u64::from(self.output_tokens)
+    }
+
+    /// Tokens after the first, each of which takes a step of its own.
+    pub fn decode_steps(&self) -> u32 {
+        self.output_tokens.saturating_sub(1)
+    }
+}
