@@ -14,6 +14,20 @@ pub struct Load {
 }
 
 impl Load {
+    /// One request with nothing cached.
+    pub fn request(input_tokens: f64, output_tokens: f64) -> Self {
+        Self { requests: 1.0, input_tokens, cached_input_tokens: 0.0, output_tokens }
+    }
+
+    /// The same requests with prompts `factor` times as long.
+    pub fn with_prompts_scaled(self, factor: f64) -> Self {
+        Self {
+            input_tokens: self.input_tokens * factor,
+            cached_input_tokens: self.cached_input_tokens * factor,
+            ..self
+        }
+    }
+
     pub fn tokens(&self) -> f64 {
         self.input_tokens + self.output_tokens
     }

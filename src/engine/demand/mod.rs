@@ -1,15 +1,26 @@
 //! What users ask for: imported usage, estimates without a file, overlays and levers.
 
 pub mod burst;
+pub mod day;
+pub mod estimate;
+mod imported;
+pub mod lever;
 mod load;
+pub mod overlay;
+mod regrid;
 pub mod settings;
+mod sizes;
+mod source;
 mod stream;
 mod timeline;
 pub mod usage;
+mod windows;
 
 pub use burst::Burstiness;
 pub use load::Load;
 pub use settings::DemandSettings;
-pub use stream::{CallChain, Class, Demand, Share, Stream, Windows};
+pub use source::Source;
+pub use stream::{CallChain, Class, Demand, HeldBack, Margins, Share, SideStream, Stream};
 pub use timeline::{Clock, Timeline};
 pub use usage::{LoggedRequest, Profile, RequestSize, TenantSeries};
+pub use windows::Windows;

@@ -9,12 +9,102 @@ pub struct Demand {
     pub timeline: Timeline,
     /// From and to when there is demand to speak of; see [`super::Profile::covered_s`].
     pub covered_s: (f64, f64),
+    /// Stretches for which data is missing rather than idle.
+    pub missing_s: Vec<(f64, f64)>,
     pub streams: Vec<Stream>,
+    /// Work that levers take out of `streams` and pay for by the token.
+    pub side_streams: Vec<SideStream>,
     /// The tenants that are followed by name. Everyone else has the next index.
     pub tenants: Vec<String>,
     pub burstiness: Burstiness,
     /// What was assumed to get here, in sentences.
     pub assumptions: Vec<String>,
+    /// The multipliers of a quick estimate. The loads already hold them.
+    pub margins: Option<Margins>,
+    pub held_back: HeldBack,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Margins {
+    /// The busiest hours over the mean.
+    pub peak_multiplier: f64,
+    /// The mean over the volume that was typed.
+    pub growth_factor: f64,
+}
+
+/// What levers do to requests for the sake of a lower peak, over the whole period.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct HeldBack {
+    /// The waits that they add, summed over requests.
+    pub waited_s: f64,
+    /// The requests that those waits fall on.
+    pub delayed_requests: f64,
+    pub refused_requests: f64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SideStream {
+    pub name: &'static str,
+    /// Money spent in each step.
+    pub costs: Vec<f64>,
+}
+
+impl Demand {
+    /// Covers the whole timeline, with Poisson arrivals and no named tenants.
+    pub fn new(timeline: Timeline, streams: Vec<Stream>) -> Self {
+        Self {
+            covered_s: (timeline.time_s(0), timeline.end_s()),
+            timeline,
+            missing_s: Vec::new(),
+            streams,
+            side_streams: Vec::new(),
+            tenants: Vec::new(),
+            burstiness: Burstiness { variation: 0.0, duration_s: 1.0 },
+            assumptions: Vec::new(),
+            margins: None,
+            held_back: HeldBack::default(),
+        }
+    }
+
+    /// Each step's load, all streams together.
+    pub fn loads(&self) -> Vec<Load> {
+        self.add_up(self.streams.iter())
+    }
+
+    pub fn loads_of(&self, class: Class) -> Vec<Load> {
+        self.add_up(self.streams.iter().filter(|stream| stream.class == class))
+    }
+
+    pub(super) fn add_up<'a>(&self, streams: impl Iterator<Item = &'a Stream>) -> Vec<Load> {
+        let mut totals = vec![Load::default(); self.timeline.len];
+        for stream in streams {
+            totals.iter_mut().zip(&stream.loads).for_each(|(total, load)| *total += *load);
+        }
+        totals
+    }
+
+    /// The load of the whole period.
+    pub fn total(&self) -> Load {
+        self.streams.iter().map(Stream::total).sum()
+    }
+
+    /// How long the data speaks for.
+    pub fn known_s(&self) -> f64 {
+        let missing_s: f64 = self.missing_s.iter().map(|(from_s, to_s)| to_s - from_s).sum();
+        (self.covered_s.1 - self.covered_s.0 - missing_s).max(0.0)
+    }
+
+    /// Money spent on side streams in each step; empty if there are none.
+    pub(super) fn side_costs(&self) -> Vec<f64> {
+        let len = if self.side_streams.is_empty() { 0 } else { self.timeline.len };
+        (0..len).map(|step| self.side_streams.iter().map(|side| side.costs[step]).sum()).collect()
+    }
+
+    /// Money spent on side streams between two instants.
+    pub fn side_cost(&self, from_s: f64, to_s: f64) -> f64 {
+        let costs = self.side_costs().into_iter().enumerate();
+        costs.fold(0.0, |sum, (step, cost)| sum + cost * self.timeline.share_within(step, (from_s, to_s)))
+    }
 }
 
 /// Requests of one kind: a feature, an overlay or the imported usage.
@@ -32,6 +122,25 @@ pub struct Stream {
     /// For the stream that a request log can replay: each step's load in the log itself. The replay
     /// copies, drops and resizes requests by the ratio of `loads` to this, so every lever reaches it.
     pub logged: Option<Vec<Load>>,
+}
+
+impl Stream {
+    /// Interactive requests of each step's mean size, from no named tenant.
+    pub fn new(name: &str, loads: Vec<Load>) -> Self {
+        Self {
+            name: name.to_owned(),
+            class: Class::Interactive,
+            loads,
+            tenant_shares: Vec::new(),
+            sizes: Vec::new(),
+            chain: None,
+            logged: None,
+        }
+    }
+
+    pub fn total(&self) -> Load {
+        self.loads.iter().copied().sum()
+    }
 }
 
 choice! {
@@ -62,16 +171,4 @@ pub struct CallChain {
     /// Pairs of a number of calls and the share of tasks that make that many.
     pub calls: Vec<(u32, f64)>,
     pub tool_s: f64,
-}
-
-/// Demand by the sizing window. A step that is missing or only partly covered does not count.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Windows {
-    pub timeline: Timeline,
-    /// One for each window, all classes together.
-    pub loads: Vec<Load>,
-    /// The part of `loads` that is batch work; empty if there is none.
-    pub batch_loads: Vec<Load>,
-    /// Whether each window counts toward percentiles and cost. At least one does.
-    pub counted: Vec<bool>,
 }

@@ -66,6 +66,11 @@ pub struct Timeline {
 }
 
 impl Timeline {
+    /// Whole days of hours, from a Monday at midnight.
+    pub fn days(days: u32) -> Self {
+        Self { clock: Clock::Relative, start_s: 0, step_s: 3_600, len: days as usize * 24 }
+    }
+
     /// When a step begins.
     pub fn time_s(&self, step: usize) -> f64 {
         self.start_s as f64 + step as f64 * f64::from(self.step_s)
@@ -77,6 +82,11 @@ impl Timeline {
 
     pub fn span_s(&self) -> f64 {
         self.len as f64 * f64::from(self.step_s)
+    }
+
+    /// The share of a step that lies between two instants.
+    pub fn share_within(&self, step: usize, (from_s, to_s): (f64, f64)) -> f64 {
+        (self.time_s(step + 1).min(to_s) - self.time_s(step).max(from_s)).max(0.0) / f64::from(self.step_s)
     }
 
     /// The step that holds an instant, or the nearest one.

@@ -1,0 +1,97 @@
+//! Demand from imported usage, with what the files do not say assumed in plain view.
+
+use super::{
+    Demand, Load, Profile, Share, Stream,
+    regrid::Within,
+    settings::Assumed,
+    sizes::lognormal_sizes,
+};
+use crate::engine::{param::Span, stats::ratio, words};
+
+impl Profile {
+    /// Whether its totals are too coarse to show the hours of a day.
+    pub fn needs_day_shape(&self) -> bool {
+        self.timeline.step_s > Span::HOUR.seconds()
+    }
+
+    /// Whether requests, prompt tokens or answer tokens have to be assumed.
+    pub fn needs_request_size(&self) -> bool {
+        !(self.has_requests && self.has_input && self.has_output)
+    }
+
+    /// The demand in the files' own steps.
+    pub(super) fn demand(&self, assumed: &Assumed) -> Demand {
+        let measured_sizes = !self.sizes.is_empty() && self.has_input && self.has_output;
+        let stream = Stream {
+            tenant_shares: self.tenants.iter().map(|tenant| Share::ByStep(tenant.shares.clone())).collect(),
+            sizes: if measured_sizes { self.sizes.clone() } else { lognormal_sizes(assumed.size_variation) },
+            logged: self.from_log.then(|| self.loads.clone()),
+            ..Stream::new("Imported usage", self.loads.iter().map(|load| self.complete(*load, assumed)).collect())
+        };
+        let in_seconds = |&(from, to): &(usize, usize)| (self.timeline.time_s(from), self.timeline.time_s(to));
+        Demand {
+            covered_s: self.covered_s,
+            missing_s: self.missing.iter().map(in_seconds).collect(),
+            tenants: self.tenants.iter().map(|tenant| tenant.name.clone()).collect(),
+            assumptions: self.size_assumption(assumed).into_iter().collect(),
+            ..Demand::new(self.timeline.clone(), vec![stream])
+        }
+    }
+
+    fn complete(&self, mut load: Load, assumed: &Assumed) -> Load {
+        // A bucket may hold the tokens of a request that was counted in the bucket before.
+        if !self.has_requests || load.requests == 0.0 {
+            let input = if self.has_input { assumed.input_tokens } else { 0.0 };
+            let output = if self.has_output { assumed.output_tokens } else { 0.0 };
+            load.requests = ratio(load.tokens(), input + output);
+        }
+        if !self.has_input {
+            load.input_tokens = load.requests * assumed.input_tokens;
+        }
+        if !self.has_output {
+            load.output_tokens = load.requests * assumed.output_tokens;
+        }
+        load
+    }
+
+    fn size_assumption(&self, assumed: &Assumed) -> Option<String> {
+        let figures =
+            [(self.has_requests, "request counts"), (self.has_input, "prompt tokens"), (self.has_output, "answer tokens")];
+        let lacking: Vec<&str> = figures.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect();
+        let input = format!("{} tokens in", words::count(assumed.input_tokens));
+        let output = format!("{} tokens out", words::count(assumed.output_tokens));
+        let size = match (self.has_requests, self.has_input, self.has_output) {
+            (true, true, true) => return None,
+            (true, false, true) => input,
+            (true, true, false) => output,
+            _ => format!("{input} and {output}"),
+        };
+        Some(format!("The usage has no {}, so a request is assumed to have {size}.", lacking.join(" or ")))
+    }
+
+    /// Moves its `demand` to steps of `step_s`, and says what that takes for granted.
+    pub(super) fn refine(&self, mut demand: Demand, assumed: &Assumed, step_s: u32) -> Demand {
+        let bucket_s = self.timeline.step_s;
+        if step_s >= bucket_s {
+            return demand.with_step(step_s, Within::Even);
+        }
+        let bucket = words::duration(f64::from(bucket_s));
+        if !self.needs_day_shape() {
+            // A log's own requests are replayed, whatever the steps of its totals.
+            if !self.from_log {
+                demand.assumptions.push(format!(
+                    "The usage has totals for every {bucket}. Inside each, load is assumed to be even but for the burst setting."
+                ));
+            }
+            return demand.with_step(step_s, Within::Even);
+        }
+        demand.assumptions.push(format!(
+            "The usage has totals for every {bucket}, so the shape of the day is assumed: {}, which makes the busiest hour {} the day's mean.",
+            assumed.day.describe(),
+            words::times(assumed.day.peak_over_mean()),
+        ));
+        demand
+            .with_step(Span::HOUR.seconds(), Within::Day(&assumed.day.hourly_shares()))
+            .with_step(step_s, Within::Ramp)
+    }
+}

@@ -1,0 +1,7 @@
+//! Ways to need less capacity.
+
+use crate::engine::param::section;
+
+section! {
+    pub struct Levers {}
+}
