@@ -1,10 +1,7 @@
 //! Demand from imported usage, with what the files do not say assumed in plain view.
 
 use super::{
-    Demand, Load, Profile, Share, Stream,
-    regrid::Within,
-    settings::Assumed,
-    sizes::lognormal_sizes,
+    Demand, Load, Profile, Share, Stream, regrid::Within, settings::Assumed, sizes::lognormal_sizes,
 };
 use crate::engine::{param::Span, stats::ratio, words};
 
@@ -26,9 +23,13 @@ impl Profile {
             tenant_shares: self.tenants.iter().map(|tenant| Share::ByStep(tenant.shares.clone())).collect(),
             sizes: if measured_sizes { self.sizes.clone() } else { lognormal_sizes(assumed.size_variation) },
             logged: self.from_log.then(|| self.loads.clone()),
-            ..Stream::new("Imported usage", self.loads.iter().map(|load| self.complete(*load, assumed)).collect())
+            ..Stream::new(
+                "Imported usage",
+                self.loads.iter().map(|load| self.complete(*load, assumed)).collect(),
+            )
         };
-        let in_seconds = |&(from, to): &(usize, usize)| (self.timeline.time_s(from), self.timeline.time_s(to));
+        let in_seconds =
+            |&(from, to): &(usize, usize)| (self.timeline.time_s(from), self.timeline.time_s(to));
         Demand {
             covered_s: self.covered_s,
             missing_s: self.missing.iter().map(in_seconds).collect(),
@@ -55,8 +56,11 @@ impl Profile {
     }
 
     fn size_assumption(&self, assumed: &Assumed) -> Option<String> {
-        let figures =
-            [(self.has_requests, "request counts"), (self.has_input, "prompt tokens"), (self.has_output, "answer tokens")];
+        let figures = [
+            (self.has_requests, "request counts"),
+            (self.has_input, "prompt tokens"),
+            (self.has_output, "answer tokens"),
+        ];
         let lacking: Vec<&str> = figures.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect();
         let input = format!("{} tokens in", words::count(assumed.input_tokens));
         let output = format!("{} tokens out", words::count(assumed.output_tokens));

@@ -100,7 +100,11 @@ impl Regrid<'_> {
     fn stream(&self, stream: Stream, within: Within) -> Stream {
         Stream {
             loads: self.loads(&stream.loads, within),
-            tenant_shares: stream.tenant_shares.iter().map(|share| self.share(share, &stream.loads)).collect(),
+            tenant_shares: stream
+                .tenant_shares
+                .iter()
+                .map(|share| self.share(share, &stream.loads))
+                .collect(),
             logged: stream.logged.as_ref().map(|logged| self.loads(logged, within)),
             ..stream
         }

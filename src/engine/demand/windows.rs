@@ -55,7 +55,8 @@ impl Demand {
     /// The share of each step that the data speaks for.
     fn coverage(&self) -> Vec<f64> {
         let timeline = &self.timeline;
-        let mut shares: Vec<f64> = (0..timeline.len).map(|step| timeline.share_within(step, self.covered_s)).collect();
+        let mut shares: Vec<f64> =
+            (0..timeline.len).map(|step| timeline.share_within(step, self.covered_s)).collect();
         for &gap_s in &self.missing_s {
             let steps = shares.iter_mut().enumerate().take(timeline.step_at(gap_s.1) + 1);
             for (step, share) in steps.skip(timeline.step_at(gap_s.0)) {

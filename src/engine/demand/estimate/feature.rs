@@ -57,7 +57,8 @@ impl Feature {
 
     /// The load of a mean action.
     pub fn action(&self) -> Load {
-        let mean_calls = |chain: CallChain| chain.calls.iter().map(|&(calls, share)| f64::from(calls) * share).sum();
+        let mean_calls =
+            |chain: CallChain| chain.calls.iter().map(|&(calls, share)| f64::from(calls) * share).sum();
         let call = Load {
             cached_input_tokens: self.input_tokens * self.cached_share,
             ..Load::request(self.input_tokens, self.output_tokens)

@@ -57,15 +57,21 @@ impl Quick {
     /// The peak multiplier shapes the day and leaves the volume alone, so tokens are not paid for
     /// at the peak rate all day.
     pub(in crate::engine::demand) fn demand(&self) -> Demand {
-        let margins = Margins { peak_multiplier: self.peak_multiplier, growth_factor: 1.0 + self.growth_buffer };
+        let margins =
+            Margins { peak_multiplier: self.peak_multiplier, growth_factor: 1.0 + self.growth_buffer };
         let requests_per_day = self.requests * (DAY_S / self.per.seconds()) * margins.growth_factor;
         let request = Load::request(self.input_tokens, self.output_tokens);
-        let day: Vec<Load> =
-            peaked_day(self.peak_multiplier).into_iter().map(|share| request * (requests_per_day * share)).collect();
+        let day: Vec<Load> = peaked_day(self.peak_multiplier)
+            .into_iter()
+            .map(|share| request * (requests_per_day * share))
+            .collect();
         Demand {
             margins: Some(margins),
             assumptions: vec![self.assumption()],
-            ..Demand::new(Timeline::days(Self::DAYS), vec![Stream::new("Requests", day.repeat(Self::DAYS as usize))])
+            ..Demand::new(
+                Timeline::days(Self::DAYS),
+                vec![Stream::new("Requests", day.repeat(Self::DAYS as usize))],
+            )
         }
     }
 
@@ -80,6 +86,10 @@ impl Quick {
         } else {
             String::new()
         };
-        format!("Demand is an estimate: {} requests {}{buffer}, {shape}.", words::number(self.requests), self.per.label())
+        format!(
+            "Demand is an estimate: {} requests {}{buffer}, {shape}.",
+            words::number(self.requests),
+            self.per.label()
+        )
     }
 }
