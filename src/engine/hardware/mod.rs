@@ -1,7 +1,18 @@
-//! What one replica can do: its step cost, the fit of that to a benchmark, and its capacity.
+//! What one replica can do: its step cost, where that came from, and its capacity.
 
+mod benchmark;
+mod capacity;
+mod deployment;
+mod mix;
 mod model;
 pub mod settings;
+mod specs;
+mod warnings;
 
+pub use benchmark::{Benchmark, MeasuredPoint, MeasuredRange, Runs};
+pub use capacity::{Bound, Capacity, OperatingPoint};
+pub use deployment::Provenance;
+pub use mix::Mix;
 pub use model::{ReplicaModel, StepCost};
 pub use settings::Deployment;
+pub use specs::Specs;

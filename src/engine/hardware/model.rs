@@ -25,6 +25,29 @@ section! {
     }
 }
 
+impl StepCost {
+    /// Every step time divided by `speed`. The wait before the queue is no step, and stays.
+    pub fn at_speed(self, speed: f64) -> Self {
+        Self {
+            fixed: self.fixed / speed,
+            per_sequence: self.per_sequence / speed,
+            per_sqrt_sequence: self.per_sqrt_sequence / speed,
+            per_kv_token: self.per_kv_token / speed,
+            per_prefill_token: self.per_prefill_token / speed,
+            per_prefill_attention: self.per_prefill_attention / speed,
+            per_prefill_step: self.per_prefill_step / speed,
+            ..self
+        }
+    }
+
+    /// A step without prompt tokens, for `batch` sequences that hold `context_tokens` each.
+    pub fn decode_ms(&self, batch: f64, context_tokens: f64) -> f64 {
+        self.fixed
+            + (self.per_sequence + self.per_kv_token * context_tokens) * batch
+            + self.per_sqrt_sequence * batch.sqrt()
+    }
+}
+
 /// One replica as sizing and simulation see it, with the throughput slider already applied.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ReplicaModel {

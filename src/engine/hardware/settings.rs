@@ -1,24 +1,30 @@
 //! The `[deployment]` table.
 
-use super::StepCost;
+use super::{Benchmark, Specs, StepCost};
 use crate::engine::param::{Param, section};
 
 section! {
+    /// An optional limit here is one that the user gave. Those that came with a fit are in `benchmark`,
+    /// and go when the hardware does.
     pub struct Deployment {
-        /// GPUs that together hold one copy of the model.
-        gpus_per_replica: u32 = 1 => Param::whole("GPUs a replica", "GPUs", 1.0, 1024.0).slider(1.0, 16.0);
         /// Try faster or slower hardware: every step time is divided by this.
         speed: f64 = 1.0 => Param::number("GPU throughput", "×", 0.01, 100.0).log_slider(0.25, 4.0).main();
-        /// Most requests that a replica serves at once. Left out: the largest batch that the benchmark measured.
+        /// GPUs that together hold one copy of the model. Left out: as in the benchmark, or 1.
+        gpus_per_replica: Option<u32> = None => Param::whole("GPUs a replica", "GPUs", 1.0, 1024.0).slider(1.0, 16.0);
+        /// Most requests that a replica serves at once. Left out: the largest batch that the benchmark measured, or 256.
         max_batch: Option<u32> = None => Param::whole("Batch limit", "requests", 1.0, 65_536.0).log_slider(1.0, 1024.0);
-        /// Most tokens in one step. Longer prompts are read in chunks.
-        step_token_budget: u32 = 8192 => Param::whole("Step budget", "tokens", 1.0, 1e7).log_slider(256.0, 65_536.0);
-        /// Tokens that a replica's KV cache holds. Left out: no limit.
+        /// Most tokens in one step; longer prompts are read in chunks. Left out: as fitted, or 8,192.
+        step_token_budget: Option<u32> = None => Param::whole("Step budget", "tokens", 1.0, 1e7).log_slider(256.0, 65_536.0);
+        /// Tokens that a replica's attention cache (KV memory) holds. Left out: as fitted or estimated, or no limit.
         kv_tokens: Option<u64> = None => Param::whole("KV memory", "tokens", 1.0, 1e12).log_slider(1e4, 1e8);
         /// What a step costs, from a preset, from a benchmark or typed in.
         step_ms: Option<StepCost> = None => Param::table("Step cost", StepCost::TABLE);
         /// One throughput figure in place of a step cost.
         flat: Option<FlatRate> = None => Param::table("Flat rate", FlatRate::TABLE);
+        /// The GPU's and the model's specifications, to estimate a step cost without a benchmark.
+        specs: Option<Specs> = None => Param::table("Specifications", Specs::TABLE);
+        /// The load test that `step_ms` was fitted to, written by the fit.
+        benchmark: Option<Benchmark> = None => Param::table("Benchmark", Benchmark::TABLE).unlisted();
     }
 }
 

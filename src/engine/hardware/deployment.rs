@@ -1,0 +1,139 @@
+//! A deployment's settings resolved into one replica, and where its numbers came from.
+
+use super::{Benchmark, Deployment, ReplicaModel, Specs, StepCost, settings::FlatRate, specs};
+
+/// Where a step cost came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Provenance {
+    /// To measured runs.
+    Fitted,
+    /// From specifications.
+    Estimated,
+    Typed,
+}
+
+impl Provenance {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Fitted => "fitted",
+            Self::Estimated => "estimated",
+            Self::Typed => "typed in",
+        }
+    }
+}
+
+/// The table that gives the step cost. A scenario that holds several is warned.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    Flat(&'a FlatRate),
+    Specs(&'a Specs),
+    Steps(StepCost),
+}
+
+impl Deployment {
+    /// vLLM's defaults: its batch limit on smaller GPUs, and its step budget on an H100.
+    pub const DEFAULT_MAX_BATCH: u32 = 256;
+    pub const DEFAULT_STEP_TOKEN_BUDGET: u32 = 8192;
+
+    pub(super) fn source(&self) -> Source<'_> {
+        match (self.step_ms, &self.flat, &self.specs) {
+            (None, Some(flat), _) => Source::Flat(flat),
+            (None, None, Some(specs)) => Source::Specs(specs),
+            (step_ms, ..) => Source::Steps(step_ms.unwrap_or_default()),
+        }
+    }
+
+    /// The load test behind the step cost in use.
+    pub fn measured(&self) -> Option<&Benchmark> {
+        self.benchmark.as_ref().filter(|_| self.step_ms.is_some())
+    }
+
+    pub fn has_hardware(&self) -> bool {
+        self.step_ms.is_some() || self.flat.is_some() || self.specs.is_some()
+    }
+
+    /// The user's speed, GPU count and limits on the hardware of `other`.
+    pub fn with_hardware_of(&self, other: &Self) -> Self {
+        let Self { step_ms, flat, specs, benchmark, .. } = other.clone();
+        Self { step_ms, flat, specs, benchmark, ..self.clone() }
+    }
+
+    /// GPUs in one replica.
+    pub fn gpus(&self) -> u32 {
+        self.gpus_per_replica.unwrap_or_else(|| match self.source() {
+            Source::Specs(specs) => specs.fewest_gpus(),
+            _ => self.measured().map_or(1, |benchmark| benchmark.gpus),
+        })
+    }
+
+    pub fn model(&self) -> ReplicaModel {
+        let gpus = f64::from(self.gpus());
+        let measured = self.measured();
+        let (step_ms, kv_tokens) = match self.source() {
+            Source::Flat(flat) => (flat.step_cost(gpus), None),
+            Source::Specs(specs) => (specs.step_cost(gpus), Some(specs.kv_tokens(gpus).max(1.0) as u64)),
+            Source::Steps(step_ms) => (step_ms, measured.and_then(|benchmark| benchmark.kv_tokens)),
+        };
+        let max_batch = self.max_batch.or(measured.and_then(|benchmark| benchmark.largest_batch));
+        let budget = self.step_token_budget.or(measured.and_then(|benchmark| benchmark.step_token_budget));
+        ReplicaModel {
+            step_ms: step_ms.at_speed(self.speed),
+            max_batch: max_batch.unwrap_or(Self::DEFAULT_MAX_BATCH),
+            step_token_budget: budget.unwrap_or(Self::DEFAULT_STEP_TOKEN_BUDGET),
+            kv_tokens: self.kv_tokens.or(kv_tokens).unwrap_or(u64::MAX),
+        }
+    }
+
+    pub fn provenance(&self) -> Provenance {
+        match (self.source(), self.measured()) {
+            (Source::Specs(_), _) => Provenance::Estimated,
+            (_, Some(benchmark)) if !benchmark.edited => Provenance::Fitted,
+            _ => Provenance::Typed,
+        }
+    }
+
+    /// How far a replica's capacity may be off either way, as a share. `None`: there is no telling.
+    pub fn error(&self) -> Option<f64> {
+        match self.provenance() {
+            Provenance::Fitted => self.measured()?.error,
+            Provenance::Estimated => Some(specs::ERROR),
+            Provenance::Typed => None,
+        }
+    }
+
+    /// The served model's and the GPU's names; empty where unknown.
+    fn names(&self) -> (&str, &str) {
+        match (self.source(), self.measured()) {
+            (Source::Specs(specs), _) => (&specs.model, &specs.gpu),
+            (_, Some(benchmark)) => (&benchmark.model, &benchmark.gpu),
+            _ => ("", ""),
+        }
+    }
+
+    pub fn model_name(&self) -> &str {
+        self.names().0
+    }
+
+    /// `H100`, or `GPU` where the kind is not known.
+    pub fn gpu(&self) -> &str {
+        Some(self.names().1).filter(|gpu| !gpu.is_empty()).unwrap_or("GPU")
+    }
+
+    /// `gpt-oss-120b on 2 × H100`.
+    pub fn label(&self) -> String {
+        let model = Some(self.model_name()).filter(|model| !model.is_empty()).unwrap_or("Your model");
+        format!("{model} on {} × {}", self.gpus(), self.gpu())
+    }
+}
+
+impl FlatRate {
+    fn step_cost(&self, gpus: f64) -> StepCost {
+        let ms_per_token = |tokens_per_s: f64| 1e3 / (tokens_per_s * gpus);
+        StepCost {
+            per_sequence: ms_per_token(self.output_tokens_per_s),
+            per_prefill_token: self.input_tokens_per_s.map_or(0.0, ms_per_token),
+            ..StepCost::default()
+        }
+    }
+}

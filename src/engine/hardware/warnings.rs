@@ -1,0 +1,127 @@
+//! Where a plan leans on its hardware model further than the model can bear.
+
+use super::{Benchmark, Bound, Capacity, Deployment, Mix, Specs, StepCost, deployment::Source};
+use crate::engine::words::{count, number, plural};
+
+/// Lengths within this factor of the measured ones count as measured.
+const LENGTH_MARGIN: f64 = 1.5;
+
+impl Deployment {
+    /// Sentences for the user, given their traffic and their TPOT target.
+    pub fn warnings(&self, mix: Mix, tpot_ms: f64) -> Vec<String> {
+        let mut warnings = self.source_warnings();
+        let point = Capacity::new(self, tpot_ms).at(mix);
+        if point.bound_by == Bound::TargetOutOfReach {
+            warnings.push(format!(
+                "A request served alone takes {} ms a token, over the target of {} ms. The plan is sized for one \
+                 request a replica: raise target.tpot_ms or choose faster hardware.",
+                number(point.tpot_ms),
+                number(tpot_ms)
+            ));
+        }
+        let kv_tokens = self.model().kv_tokens as f64;
+        if mix.input_tokens + mix.output_tokens > kv_tokens && self.misfit().is_none() {
+            warnings.push(format!(
+                "The mean request needs {} tokens of KV memory and a replica has {}, so such requests fail.",
+                count(mix.input_tokens + mix.output_tokens),
+                count(kv_tokens)
+            ));
+        }
+        warnings.extend(
+            self.gap(mix, tpot_ms)
+                .map(|gap| format!("{gap} To measure it, run: {}", self.bench_command(mix, tpot_ms))),
+        );
+        warnings
+    }
+
+    fn source_warnings(&self) -> Vec<String> {
+        let tables = [self.step_ms.is_some(), self.flat.is_some(), self.specs.is_some()];
+        let several = (tables.into_iter().filter(|given| *given).count() > 1).then(|| {
+            "Of deployment.step_ms, deployment.flat and deployment.specs, only the first that is given counts."
+                .to_owned()
+        });
+        let own = match self.source() {
+            Source::Flat(flat) => flat.input_tokens_per_s.is_none().then(|| {
+                "The flat rate has no input_tokens_per_s, so prompts are free and the plan is too small for long \
+                 ones."
+                    .to_owned()
+            }),
+            Source::Specs(_) => self.misfit().or_else(|| {
+                Some("The hardware is an estimate from specifications. Run a load test before you commit.".to_owned())
+            }),
+            Source::Steps(cost) if cost == StepCost::default() => {
+                Some("Every term of deployment.step_ms is zero, so requests take no time.".to_owned())
+            }
+            Source::Steps(_) => self.measured().and_then(|benchmark| self.other_gpu_count(benchmark)),
+        };
+        several.into_iter().chain(own).collect()
+    }
+
+    fn other_gpu_count(&self, benchmark: &Benchmark) -> Option<String> {
+        (benchmark.gpus != self.gpus()).then(|| {
+            format!(
+                "The step cost was measured on {} and the plan counts {} a replica. That changes the price, not \
+                 the speed.",
+                plural(f64::from(benchmark.gpus), "GPU"),
+                self.gpus()
+            )
+        })
+    }
+
+    /// Says so if the weights of an estimated deployment do not fit its GPUs.
+    pub fn misfit(&self) -> Option<String> {
+        let Source::Specs(specs) = self.source() else { return None };
+        let gpus = f64::from(self.gpus());
+        (specs.kv_tokens(gpus) < 1.0).then(|| weights_do_not_fit(specs, gpus))
+    }
+
+    /// Says how the traffic lies outside what the benchmark measured, if it does.
+    pub fn gap(&self, mix: Mix, tpot_ms: f64) -> Option<String> {
+        let benchmark = self.measured().filter(|_| mix.input_tokens + mix.output_tokens > 0.0)?;
+        let range = benchmark.runs.range()?;
+        let batch = Capacity::new(self, tpot_ms).at(mix).batch;
+        let larger_batch = benchmark.largest_batch.filter(|largest| batch > f64::from(*largest) + 0.5);
+        let gaps: Vec<String> = [
+            length_gap("prompts", mix.input_tokens, range.input_tokens),
+            length_gap("answers", mix.output_tokens, range.output_tokens),
+            larger_batch.map(|largest| format!("a batch of {} (measured: up to {largest})", count(batch))),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        (!gaps.is_empty())
+            .then(|| format!("Your traffic is outside what the benchmark measured: {}.", gaps.join(", ")))
+    }
+
+    /// The load test that measures this traffic at the batch that the plan relies on.
+    pub fn bench_command(&self, mix: Mix, tpot_ms: f64) -> String {
+        let batch = Capacity::new(self, tpot_ms).at(mix).batch.ceil();
+        format!(
+            "vllm bench serve --model MODEL --dataset-name random --random-input-len {:.0} --random-output-len {:.0} \
+             --ignore-eos --max-concurrency {batch} --num-prompts {} --save-result",
+            mix.input_tokens.max(1.0),
+            mix.output_tokens.max(1.0),
+            10.0 * batch
+        )
+    }
+}
+
+fn weights_do_not_fit(specs: &Specs, gpus: f64) -> String {
+    format!(
+        "The weights do not fit: they take {} GB, and a replica of {} has {} GB to use. Take {} a replica or \
+         fewer bits a weight.",
+        count(specs.weights_gb()),
+        plural(gpus, "GPU"),
+        count(specs.usable_gb(gpus)),
+        plural(f64::from(specs.fewest_gpus()), "GPU")
+    )
+}
+
+fn length_gap(what: &str, tokens: f64, (shortest, longest): (f64, f64)) -> Option<String> {
+    let measured = match longest > 1.1 * shortest {
+        true => format!("{} to {}", count(shortest), count(longest)),
+        false => count(longest),
+    };
+    (!(shortest / LENGTH_MARGIN..=longest * LENGTH_MARGIN).contains(&tokens))
+        .then(|| format!("{what} of {} tokens (measured: {measured})", count(tokens)))
+}
