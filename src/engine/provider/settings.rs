@@ -6,22 +6,64 @@ section! {
     pub struct Provider {
         /// What the plan calls it.
         name: String = "API".to_owned() => Param::text("Name");
+        /// The preset that its limits came from, if any. It changes no number.
+        tier: String = String::new() => Param::text("Tier").unlisted();
         /// Price of a million prompt tokens.
         input_per_million: f64 = 0.0 => Param::number("Input price", "$/M tokens", 0.0, 1e4).log_slider(0.01, 100.0).main();
         /// Price of a million answer tokens.
         output_per_million: f64 = 0.0 => Param::number("Output price", "$/M tokens", 0.0, 1e4).log_slider(0.01, 100.0).main();
-        /// How the provider counts a minute. A bucket holds a minute's worth and starts full.
-        limiter: LimiterKind = LimiterKind::TokenBucket => Param::choice("Limiter", LimiterKind::OPTIONS);
+        /// Price of a million prompt tokens read from its cache. Left out: the input price.
+        cached_input_per_million: Option<f64> = None => Param::number("Cached input price", "$/M tokens", 0.0, 1e4).log_slider(0.001, 10.0);
         /// Requests a minute (RPM). Left out: no limit.
         requests_per_minute: Option<f64> = None => Param::number("Request limit", "requests/min", 0.0, 1e10).log_slider(10.0, 1e6);
         /// Input plus output tokens a minute (TPM). Left out: no limit.
         tokens_per_minute: Option<f64> = None => Param::number("Token limit", "tokens/min", 0.0, 1e13).log_slider(1e4, 1e9).main();
+        /// Prompt tokens a minute, where they are counted apart. Left out: no limit.
+        input_tokens_per_minute: Option<f64> = None => Param::number("Input limit", "tokens/min", 0.0, 1e13).log_slider(1e4, 1e9);
+        /// Answer tokens a minute, where they are counted apart. Left out: no limit.
+        output_tokens_per_minute: Option<f64> = None => Param::number("Output limit", "tokens/min", 0.0, 1e13).log_slider(1e4, 1e9);
+        /// Requests a day. Left out: no limit.
+        requests_per_day: Option<f64> = None => Param::number("Daily requests", "requests", 0.0, 1e13).log_slider(1e3, 1e9);
+        /// Input plus output tokens a day. Left out: no limit.
+        tokens_per_day: Option<f64> = None => Param::number("Daily tokens", "tokens", 0.0, 1e16).log_slider(1e6, 1e12);
+        /// Requests that may be under way at once. Left out: no limit.
+        concurrent_requests: Option<u32> = None => Param::whole("Concurrency limit", "requests", 0.0, 1e9).log_slider(1.0, 1e5);
+        /// It refuses everything once a month's bill reaches this. Left out: no limit.
+        spend_per_month: Option<f64> = None => Param::number("Spend cap", "$/month", 0.0, 1e12).log_slider(100.0, 1e7);
+        /// How the provider counts a minute. A bucket holds a minute's worth and starts full.
+        limiter: LimiterKind = LimiterKind::TokenBucket => Param::choice("Limiter", LimiterKind::OPTIONS);
+        /// The request limit is applied in proportion over this long: 1 makes 60 a minute one a second.
+        request_interval_s: f64 = 60.0 => Param::number("Requests counted over", "s", 1.0, 60.0);
+        /// The hour at which its daily limits start again.
+        day_starts_utc_hour: f64 = 0.0 => Param::number("Day starts at", "h UTC", 0.0, 24.0);
+        /// The max_tokens that your requests state. It matters where the provider holds it.
+        max_tokens: Option<u32> = None => Param::whole("Your max_tokens", "tokens", 1.0, 1e7).log_slider(16.0, 131_072.0);
+        /// Whether max_tokens counts toward the minute's limit in place of the answer's real length.
+        holds_max_tokens: Hold = Hold::No => Param::choice("Holds max_tokens", Hold::OPTIONS);
+        /// An answer token counts as this many toward the joint token limits.
+        output_weight: f64 = 1.0 => Param::number("Output weight", "×", 0.0, 100.0).slider(0.0, 15.0);
+        /// Whether prompt tokens read from its cache count toward the limits.
+        cached_input_counts: bool = true => Param::flag("Cached input counts");
+        /// Whether a refused call still counts toward the requests a minute.
+        refusals_count: bool = false => Param::flag("Refused calls count");
         /// Assumed time to its first token.
         ttft_ms: f64 = 500.0 => Param::number("Time to first token", "ms", 0.0, 6e5).log_slider(50.0, 1e4);
         /// Assumed time for each further token.
         tpot_ms: f64 = 15.0 => Param::number("Time a token", "ms", 0.0, 1e4).log_slider(1.0, 200.0);
-        /// How often a refused request is sent again.
+        /// How often a refused request (a 429) is sent again.
         max_retries: u32 = 2 => Param::whole("Retries", "", 0.0, 20.0);
+        /// The wait before the first retry. It doubles with each.
+        retry_wait_s: f64 = 0.5 => Param::number("First retry after", "s", 0.0, 3600.0).log_slider(0.1, 60.0);
+        /// The wait doubles up to this.
+        retry_max_wait_s: f64 = 8.0 => Param::number("Longest retry wait", "s", 0.0, 3600.0).log_slider(1.0, 300.0);
+        /// Each wait is cut by up to this part at random, so that clients do not retry together.
+        retry_jitter: f64 = 0.25 => Param::share("Retry jitter", 0.0, 1.0);
+        /// Up to this much is added to each wait at random.
+        retry_jitter_s: f64 = 0.0 => Param::number("Added jitter", "s", 0.0, 3600.0).slider(0.0, 60.0);
+        /// Whether the client waits as long as the provider's retry-after says, if that is two minutes or less.
+        obeys_retry_after: bool = true => Param::flag("Obey retry-after");
+        /// Hold requests on your side for up to this long, so that none is refused. Left out: send and retry.
+        client_queue_s: Option<f64> = None => Param::number("Client-side queue", "s", 0.0, 1e6).log_slider(0.1, 600.0);
     }
 }
 
@@ -30,5 +72,13 @@ choice! {
         TokenBucket = ("token_bucket", "Token bucket"),
         FixedWindow = ("fixed_window", "Fixed window"),
         SlidingWindow = ("sliding_window", "Sliding window"),
+    }
+}
+
+choice! {
+    pub enum Hold {
+        No = ("no", "No"),
+        Kept = ("kept", "Yes"),
+        Settled = ("settled", "Until the answer ends"),
     }
 }

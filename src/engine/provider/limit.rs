@@ -1,0 +1,249 @@
+//! What load costs at a provider and counts for against each limit, window by window.
+
+use jiff::{Timestamp, ToSpan, tz::Offset};
+use serde::{Deserialize, Serialize};
+
+use super::{Provider, settings::Hold};
+use crate::engine::{
+    demand::{Clock, Load, Timeline},
+    stats::ratio,
+};
+
+const DAY_S: f64 = 86_400.0;
+/// Use is reported up to this multiple, which a limit of zero would otherwise make infinite.
+const MAX_USE: f64 = 1e6;
+
+/// Named as its key in a scenario.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    RequestsPerMinute,
+    TokensPerMinute,
+    InputTokensPerMinute,
+    OutputTokensPerMinute,
+    ConcurrentRequests,
+    RequestsPerDay,
+    TokensPerDay,
+    SpendPerMonth,
+}
+
+impl Limit {
+    pub const ALL: [Self; 8] = [
+        Self::RequestsPerMinute,
+        Self::TokensPerMinute,
+        Self::InputTokensPerMinute,
+        Self::OutputTokensPerMinute,
+        Self::ConcurrentRequests,
+        Self::RequestsPerDay,
+        Self::TokensPerDay,
+        Self::SpendPerMonth,
+    ];
+
+    /// For the middle of a sentence.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::RequestsPerMinute => "requests a minute",
+            Self::TokensPerMinute => "tokens a minute",
+            Self::InputTokensPerMinute => "input tokens a minute",
+            Self::OutputTokensPerMinute => "output tokens a minute",
+            Self::ConcurrentRequests => "concurrent requests",
+            Self::RequestsPerDay => "requests a day",
+            Self::TokensPerDay => "tokens a day",
+            Self::SpendPerMonth => "monthly spend",
+        }
+    }
+
+    /// Whether it is an allowance for a day or a month, rather than a rate.
+    pub fn is_allowance(self) -> bool {
+        matches!(self, Self::RequestsPerDay | Self::TokensPerDay | Self::SpendPerMonth)
+    }
+}
+
+/// When a count starts again.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Reset {
+    Every {
+        length_s: f64,
+        offset_s: f64,
+    },
+    /// At midnight UTC on the 1st.
+    Monthly,
+}
+
+impl Reset {
+    /// The start and end of the period that holds an instant.
+    pub fn period(self, time_s: f64) -> (f64, f64) {
+        match self {
+            Self::Every { length_s, offset_s } => {
+                let from_s = ((time_s - offset_s) / length_s).floor() * length_s + offset_s;
+                (from_s, from_s + length_s)
+            }
+            Self::Monthly => calendar_month(time_s).unwrap_or((time_s, f64::INFINITY)),
+        }
+    }
+}
+
+fn calendar_month(time_s: f64) -> Option<(f64, f64)> {
+    let first =
+        Offset::UTC.to_datetime(Timestamp::from_second(time_s.floor() as i64).ok()?).date().first_of_month();
+    let start_s =
+        |date: jiff::civil::Date| Some(Offset::UTC.to_timestamp(date.into()).ok()?.as_second() as f64);
+    start_s(first).zip(start_s(first.checked_add(1.month()).ok()?))
+}
+
+impl Provider {
+    #[inline]
+    pub fn cost(&self, load: &Load) -> f64 {
+        let cached_per_million = self.cached_input_per_million.unwrap_or(self.input_per_million);
+        ((load.input_tokens - load.cached_input_tokens) * self.input_per_million
+            + load.cached_input_tokens * cached_per_million
+            + load.output_tokens * self.output_per_million)
+            * 1e-6
+    }
+
+    pub fn limit(&self, limit: Limit) -> Option<f64> {
+        match limit {
+            Limit::RequestsPerMinute => self.requests_per_minute,
+            Limit::TokensPerMinute => self.tokens_per_minute,
+            Limit::InputTokensPerMinute => self.input_tokens_per_minute,
+            Limit::OutputTokensPerMinute => self.output_tokens_per_minute,
+            Limit::ConcurrentRequests => self.concurrent_requests.map(f64::from),
+            Limit::RequestsPerDay => self.requests_per_day,
+            Limit::TokensPerDay => self.tokens_per_day,
+            Limit::SpendPerMonth => self.spend_per_month,
+        }
+    }
+
+    /// The limits that it has, with their values.
+    pub fn limits(&self) -> impl Iterator<Item = (Limit, f64)> {
+        Limit::ALL.into_iter().filter_map(|limit| Some((limit, self.limit(limit)?)))
+    }
+
+    /// A copy whose limits are all multiplied by `factor`.
+    pub fn with_limits_times(&self, factor: f64) -> Self {
+        let scaled = |limit: Limit| self.limit(limit).map(|value| value * factor);
+        Self {
+            requests_per_minute: scaled(Limit::RequestsPerMinute),
+            tokens_per_minute: scaled(Limit::TokensPerMinute),
+            input_tokens_per_minute: scaled(Limit::InputTokensPerMinute),
+            output_tokens_per_minute: scaled(Limit::OutputTokensPerMinute),
+            concurrent_requests: scaled(Limit::ConcurrentRequests).map(|requests| requests.ceil() as u32),
+            requests_per_day: scaled(Limit::RequestsPerDay),
+            tokens_per_day: scaled(Limit::TokensPerDay),
+            spend_per_month: scaled(Limit::SpendPerMonth),
+            ..self.clone()
+        }
+    }
+
+    /// Each limit's use in each window, where 1 is all of it.
+    pub fn limit_use(&self, loads: &[Load], timeline: &Timeline) -> Vec<(Limit, Vec<f64>)> {
+        let share = |need: f64, value: f64| if need > 0.0 { (need / value).min(MAX_USE) } else { 0.0 };
+        let uses =
+            |limit, value| self.needs(limit, loads, timeline).into_iter().map(move |need| share(need, value));
+        self.limits().map(|(limit, value)| (limit, uses(limit, value).collect())).collect()
+    }
+
+    /// The value of a limit that each window needs. For an allowance it is what the window's day or
+    /// month needs, at the same pace where the timeline covers only part of that.
+    pub fn needs(&self, limit: Limit, loads: &[Load], timeline: &Timeline) -> Vec<f64> {
+        let step_s = f64::from(timeline.step_s);
+        let mut needs: Vec<f64> = loads.iter().map(|load| self.lasting_charge(limit, load)).collect();
+        if limit.is_allowance() {
+            for (steps, covered) in self.periods(limit, timeline, loads.len()) {
+                let total: f64 = needs[steps.clone()].iter().sum();
+                needs[steps].fill(total / covered);
+            }
+        } else {
+            let per_s = if limit == Limit::ConcurrentRequests { 1.0 } else { 60.0 };
+            needs.iter_mut().for_each(|need| *need *= per_s / step_s);
+        }
+        needs
+    }
+
+    /// The part of each window's load that its limits let through.
+    pub fn admitted_shares(&self, loads: &[Load], timeline: &Timeline) -> Vec<f64> {
+        let mut shares = vec![1.0_f64; loads.len()];
+        // Rates come first, so that what they refuse uses up no allowance.
+        for (limit, value) in self.limits() {
+            if limit.is_allowance() {
+                self.spend_allowance(limit, value, loads, timeline, &mut shares);
+                continue;
+            }
+            for (share, need) in shares.iter_mut().zip(self.needs(limit, loads, timeline)) {
+                *share = if need > value { share.min(value / need) } else { *share };
+            }
+        }
+        shares
+    }
+
+    fn spend_allowance(
+        &self,
+        limit: Limit,
+        value: f64,
+        loads: &[Load],
+        timeline: &Timeline,
+        shares: &mut [f64],
+    ) {
+        for (steps, covered) in self.periods(limit, timeline, loads.len()) {
+            let mut left = value * covered;
+            for step in steps {
+                let asked = self.lasting_charge(limit, &loads[step]) * shares[step];
+                if asked > left {
+                    shares[step] *= ratio(left, asked);
+                }
+                left = (left - asked).max(0.0);
+            }
+        }
+    }
+
+    /// The steps that begin in each of an allowance's periods, and how many periods long they are together.
+    fn periods(&self, limit: Limit, timeline: &Timeline, len: usize) -> Vec<(std::ops::Range<usize>, f64)> {
+        let (reset, step_s) = (self.reset(limit, &timeline.clock), f64::from(timeline.step_s));
+        let (mut periods, mut first) = (Vec::new(), 0);
+        while first < len {
+            let (from_s, to_s) = reset.period(timeline.time_s(first));
+            let steps = (((to_s - timeline.time_s(first)) / step_s).ceil() as usize).clamp(1, len - first);
+            periods.push((first..first + steps, steps as f64 * step_s / (to_s - from_s)));
+            first += steps;
+        }
+        periods
+    }
+
+    pub(super) fn reset(&self, limit: Limit, clock: &Clock) -> Reset {
+        match (limit, clock) {
+            (Limit::SpendPerMonth, Clock::Relative) => Reset::Every { length_s: 30.0 * DAY_S, offset_s: 0.0 },
+            (Limit::SpendPerMonth, _) => Reset::Monthly,
+            _ => Reset::Every { length_s: DAY_S, offset_s: self.day_starts_utc_hour * 3_600.0 },
+        }
+    }
+
+    /// What a load counts for once its answers have ended. For concurrency it is seconds under way.
+    #[inline]
+    pub(super) fn lasting_charge(&self, limit: Limit, load: &Load) -> f64 {
+        self.charge(limit, load, self.holds_max_tokens == Hold::Kept)
+    }
+
+    #[inline]
+    pub(super) fn charge(&self, limit: Limit, load: &Load, is_held: bool) -> f64 {
+        let input = load.input_tokens - if self.cached_input_counts { 0.0 } else { load.cached_input_tokens };
+        let output = || match self.max_tokens {
+            Some(max_tokens) if is_held => load.output_tokens.max(load.requests * f64::from(max_tokens)),
+            _ => load.output_tokens,
+        };
+        match limit {
+            Limit::RequestsPerMinute | Limit::RequestsPerDay => load.requests,
+            Limit::TokensPerMinute => input + self.output_weight * output(),
+            Limit::InputTokensPerMinute => input,
+            Limit::OutputTokensPerMinute => output(),
+            Limit::TokensPerDay => input + self.output_weight * load.output_tokens,
+            Limit::SpendPerMonth => self.cost(load),
+            Limit::ConcurrentRequests => self.busy_s(load),
+        }
+    }
+
+    /// The time from sending to the last token, added up over the load's requests.
+    #[inline]
+    pub fn busy_s(&self, load: &Load) -> f64 {
+        (load.requests * self.ttft_ms + (load.output_tokens - load.requests).max(0.0) * self.tpot_ms) * 1e-3
+    }
+}

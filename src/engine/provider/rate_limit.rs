@@ -1,0 +1,146 @@
+//! All of one provider's limits, request by request.
+
+use super::{
+    Agenda, Limit, Meter, Provider,
+    limit::Reset,
+    settings::{Hold, LimiterKind},
+};
+use crate::engine::demand::{Clock, Load, Timeline};
+
+/// A 429.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Refusal {
+    /// The limit that keeps the request out longest.
+    pub limit: Limit,
+    /// When the request would fit if no other were sent; infinite if it never can.
+    pub ready_s: f64,
+}
+
+#[derive(Debug, Clone)]
+pub struct RateLimiter {
+    provider: Provider,
+    origin_s: f64,
+    meters: Vec<(Limit, Meter)>,
+    /// Requests under way and when they were sent, by their end; kept only where a limit needs them.
+    under_way: Option<Agenda<(Load, f64)>>,
+}
+
+impl RateLimiter {
+    /// Times given to the limiter are seconds after `origin_s` on `clock`, and never go back.
+    pub fn new(provider: &Provider, clock: &Clock, origin_s: f64) -> Self {
+        let meter = |limit: Limit, value: f64| {
+            if limit.is_allowance() {
+                return Meter::fixed_window(value, provider.reset(limit, clock), origin_s);
+            }
+            // An interval always has room for a whole request.
+            let length_s = match limit {
+                Limit::RequestsPerMinute if value > 0.0 => provider.request_interval_s.max(60.0 / value),
+                _ => 60.0,
+            };
+            let capacity = value * (length_s / 60.0);
+            match provider.limiter {
+                LimiterKind::TokenBucket => Meter::token_bucket(capacity, length_s),
+                LimiterKind::FixedWindow => {
+                    Meter::fixed_window(capacity, Reset::Every { length_s, offset_s: 0.0 }, origin_s)
+                }
+                LimiterKind::SlidingWindow => Meter::sliding_window(capacity, length_s),
+            }
+        };
+        let metered = provider.limits().filter(|(limit, _)| *limit != Limit::ConcurrentRequests);
+        let settles = provider.holds_max_tokens == Hold::Settled && provider.max_tokens.is_some();
+        Self {
+            provider: provider.clone(),
+            origin_s,
+            meters: metered.map(|(limit, value)| (limit, meter(limit, value))).collect(),
+            under_way: (settles || provider.concurrent_requests.is_some()).then(Agenda::default),
+        }
+    }
+
+    pub fn provider(&self) -> &Provider {
+        &self.provider
+    }
+
+    /// Starts with what `loads` had used of the day's and the month's allowances by `now_s`.
+    pub fn carry_over(&mut self, loads: &[Load], timeline: &Timeline, now_s: f64) {
+        let until_s = self.origin_s + now_s;
+        for (limit, meter) in self.meters.iter_mut().filter(|(limit, _)| limit.is_allowance()) {
+            let (from_s, _) = self.provider.reset(*limit, &timeline.clock).period(until_s);
+            let used = loads.iter().enumerate().map(|(step, load)| {
+                let overlap_s = timeline.time_s(step + 1).min(until_s) - timeline.time_s(step).max(from_s);
+                self.provider.lasting_charge(*limit, load) * overlap_s.max(0.0) / f64::from(timeline.step_s)
+            });
+            meter.ready_s(0.0, now_s);
+            meter.charge(used.sum::<f64>().min(meter.capacity()), now_s);
+        }
+    }
+
+    /// Sends one request, which is charged if it is admitted.
+    #[inline]
+    pub fn send(&mut self, request: &Load, now_s: f64) -> Result<(), Refusal> {
+        let outcome = self.send_if_it_fits(request, now_s);
+        if outcome.is_err()
+            && self.provider.refusals_count
+            && let Some((Limit::RequestsPerMinute, meter)) = self.meters.first_mut()
+        {
+            meter.charge(1.0, now_s);
+        }
+        outcome
+    }
+
+    /// As a client does that keeps the provider's counts itself, and so is never refused.
+    #[inline]
+    pub fn send_if_it_fits(&mut self, request: &Load, now_s: f64) -> Result<(), Refusal> {
+        self.settle(now_s);
+        let is_held = self.provider.holds_max_tokens != Hold::No;
+        let mut longest = Refusal { limit: Limit::ConcurrentRequests, ready_s: self.slot_free_s(now_s) };
+        let mut charges = [0.0; Limit::ALL.len()];
+        for ((limit, meter), charge) in self.meters.iter_mut().zip(&mut charges) {
+            *charge = self.provider.charge(*limit, request, is_held);
+            let ready_s = meter.ready_s(*charge, now_s);
+            if ready_s > longest.ready_s {
+                longest = Refusal { limit: *limit, ready_s };
+            }
+        }
+        if longest.ready_s > now_s {
+            return Err(longest);
+        }
+        for ((_, meter), charge) in self.meters.iter_mut().zip(charges) {
+            meter.charge(charge, now_s);
+        }
+        if let Some(under_way) = &mut self.under_way {
+            under_way.push(now_s + self.provider.busy_s(request), (*request, now_s));
+        }
+        Ok(())
+    }
+
+    /// When an answer next ends and so may make room sooner than a refusal said.
+    pub fn next_release_s(&self) -> f64 {
+        self.under_way.as_ref().map_or(f64::INFINITY, Agenda::next_s)
+    }
+
+    #[inline]
+    fn slot_free_s(&self, now_s: f64) -> f64 {
+        match (self.provider.concurrent_requests, &self.under_way) {
+            (Some(most), Some(under_way)) if under_way.len() >= most as usize => under_way.next_s(),
+            _ => now_s,
+        }
+    }
+
+    /// Lets go of the requests that have ended, and of what was held for them and not used.
+    #[inline]
+    fn settle(&mut self, now_s: f64) {
+        let Some(under_way) = &mut self.under_way else { return };
+        while let Some((ended_s, (request, sent_s))) = under_way.pop_due(now_s) {
+            if self.provider.holds_max_tokens != Hold::Settled {
+                continue;
+            }
+            for (limit, meter) in &mut self.meters {
+                let unused = self.provider.charge(*limit, &request, true)
+                    - self.provider.charge(*limit, &request, false);
+                if unused > 0.0 {
+                    meter.refund(unused, sent_s, ended_s);
+                }
+            }
+        }
+    }
+}
