@@ -39,7 +39,8 @@ impl Profile {
         }
     }
 
-    fn complete(&self, mut load: Load, assumed: &Assumed) -> Load {
+    /// A step's load with the figures that the files lack filled in.
+    pub fn complete(&self, mut load: Load, assumed: &Assumed) -> Load {
         // A bucket may hold the tokens of a request that was counted in the bucket before.
         if !self.has_requests || load.requests == 0.0 {
             let input = if self.has_input { assumed.input_tokens } else { 0.0 };

@@ -34,9 +34,9 @@ impl Timeline {
 
 /// A move from one timeline to another. Load lies only where the demand is covered.
 pub(super) struct Regrid<'a> {
-    pub from: &'a Timeline,
-    pub to: &'a Timeline,
-    pub covered_s: (f64, f64),
+    from: &'a Timeline,
+    to: &'a Timeline,
+    covered_s: (f64, f64),
 }
 
 impl Regrid<'_> {
@@ -55,7 +55,7 @@ impl Regrid<'_> {
         }
     }
 
-    pub fn evenly<T: Amount>(&self, values: &[T]) -> Vec<T> {
+    fn evenly<T: Amount>(&self, values: &[T]) -> Vec<T> {
         self.spread(values, |_, _| 1.0)
     }
 
@@ -111,7 +111,7 @@ impl Regrid<'_> {
     }
 }
 
-pub(super) trait Amount: Copy + Default + AddAssign + Mul<f64, Output = Self> {}
+trait Amount: Copy + Default + AddAssign + Mul<f64, Output = Self> {}
 
 impl Amount for f64 {}
 impl Amount for Load {}
@@ -129,13 +129,18 @@ fn relative_slope(loads: &[Load], step: usize) -> f64 {
 }
 
 impl Demand {
-    pub(super) fn with_step(self, step_s: u32, within: Within) -> Self {
+    pub(super) fn regrid_to<'a>(&'a self, to: &'a Timeline) -> Regrid<'a> {
+        Regrid { from: &self.timeline, to, covered_s: self.covered_s }
+    }
+
+    pub(super) fn with_step(mut self, step_s: u32, within: Within) -> Self {
         if step_s == self.timeline.step_s {
             return self;
         }
         let timeline = self.timeline.with_step(step_s);
-        let regrid = Regrid { from: &self.timeline, to: &timeline, covered_s: self.covered_s };
-        let streams = self.streams.into_iter().map(|stream| regrid.stream(stream, within)).collect();
+        let streams = std::mem::take(&mut self.streams);
+        let regrid = self.regrid_to(&timeline);
+        let streams = streams.into_iter().map(|stream| regrid.stream(stream, within)).collect();
         Self { timeline, streams, ..self }
     }
 }

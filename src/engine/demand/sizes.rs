@@ -1,7 +1,7 @@
 //! A spread of request sizes for demand that has only mean sizes.
 
 use super::RequestSize;
-use crate::engine::stats::normal_quantile;
+use crate::engine::stats::{normal_quantile, ratio};
 
 const COUNT: usize = 34;
 /// 21 and 34 are Fibonacci numbers, so this stride pairs prompts and answers with next to no correlation.
@@ -14,13 +14,21 @@ pub(super) fn lognormal_sizes(variation: f64) -> Vec<RequestSize> {
     if variation == 0.0 {
         return Vec::new();
     }
-    let sigma = libm::log1p(variation * variation).sqrt();
-    let tokens: [u32; COUNT] = std::array::from_fn(|rank| {
-        (MEDIAN_TOKENS * libm::exp(sigma * normal_quantile((rank as f64 + 0.5) / COUNT as f64))) as u32
-    });
+    let scores: [f64; COUNT] = std::array::from_fn(|rank| normal_quantile((rank as f64 + 0.5) / COUNT as f64));
+    let at = |sigma: f64| scores.map(|score| libm::exp(sigma * score));
+    // So few quantiles miss the far tail, so sigma is widened until they have the spread that was asked for.
+    let wanted = libm::log1p(variation * variation);
+    let sigma = (0..12).fold(wanted.sqrt(), |sigma, _| sigma * ratio(wanted, log_moment(&at(sigma))).sqrt());
+    let tokens = at(sigma).map(|factor| (MEDIAN_TOKENS * factor) as u32);
     let size = |rank: usize| RequestSize {
         input_tokens: tokens[rank],
         output_tokens: tokens[(rank * STRIDE + COUNT / 2) % COUNT],
     };
     (0..COUNT).map(size).collect()
+}
+
+/// The log of the mean square over the squared mean, which is sigma squared for a lognormal.
+fn log_moment(values: &[f64]) -> f64 {
+    let sum: f64 = values.iter().sum();
+    libm::log(values.len() as f64 * values.iter().map(|value| value * value).sum::<f64>() / (sum * sum))
 }

@@ -3,6 +3,7 @@
 use super::{
     Demand, DemandSettings, Profile, Timeline,
     estimate::{Estimate, Quick},
+    overlay::Baseline,
     regrid::Within,
 };
 use crate::engine::param::Span;
@@ -64,10 +65,24 @@ impl<'a> Source<'a> {
             Self::Estimate(estimate) => estimate.demand(),
             Self::Nothing => Demand::new(self.timeline(), Vec::new()),
         };
-        for load in demand.streams.iter_mut().flat_map(|stream| &mut stream.loads) {
-            *load = load.with_prompts_scaled(settings.prompt_scale) * settings.scale;
+        for stream in &mut demand.streams {
+            stream.change(|load| load.with_prompts_scaled(settings.prompt_scale) * settings.scale);
         }
         demand
+    }
+
+    /// What overlays measure its `demand` by. Daily totals have a busiest hour only once they have a shape.
+    pub fn baseline(self, demand: &Demand, settings: &DemandSettings) -> Baseline {
+        let median_share = match self {
+            Self::Imported(_profile) => None,
+            Self::Estimate(estimate) => Some(estimate.customers.share_at_percentile(50.0)),
+            Self::Quick(_) | Self::Nothing => None,
+        };
+        let hour_s = Span::HOUR.seconds();
+        if demand.timeline.step_s > hour_s {
+            return Baseline::of(&self.refine(demand.clone(), settings, hour_s), median_share);
+        }
+        Baseline::of(demand, median_share)
     }
 
     /// Moves its `demand` to steps of `step_s`.

@@ -114,7 +114,8 @@ pub struct Stream {
     pub class: Class,
     /// One for each step. `requests` counts model calls, not tasks.
     pub loads: Vec<Load>,
-    /// Each named tenant's share of the stream, in the order of [`Demand::tenants`].
+    /// Each named tenant's share of the stream, in the order of [`Demand::tenants`]. Tenants past
+    /// the end have none.
     pub tenant_shares: Vec<Share>,
     /// The spread of sizes, to be scaled to each step's mean. Empty: all have the mean size.
     pub sizes: Vec<RequestSize>,
@@ -122,6 +123,8 @@ pub struct Stream {
     /// For the stream that a request log can replay: each step's load in the log itself. The replay
     /// copies, drops and resizes requests by the ratio of `loads` to this, so every lever reaches it.
     pub logged: Option<Vec<Load>>,
+    /// Whether its times already hold the stagger lever's delays.
+    pub staggered: bool,
 }
 
 impl Stream {
@@ -135,7 +138,12 @@ impl Stream {
             sizes: Vec::new(),
             chain: None,
             logged: None,
+            staggered: false,
         }
+    }
+
+    pub(super) fn change(&mut self, change: impl Fn(Load) -> Load) {
+        self.loads.iter_mut().for_each(|load| *load = change(*load));
     }
 
     pub fn total(&self) -> Load {

@@ -2,7 +2,7 @@
 
 use super::{Scenario, Settings};
 use crate::engine::{
-    demand::{Demand, Source, Windows},
+    demand::{Demand, Load, Source, Windows, lever::ListPrice},
     param::Span,
 };
 
@@ -19,8 +19,17 @@ impl Scenario {
     /// Demand as it reaches the gateway, in steps of `step_s`: after scale, overlays and levers, and
     /// before quotas and priority, which a simulation applies itself.
     pub fn demand(&self, step_s: u32) -> Demand {
-        let (source, settings) = (self.source(), &self.settings.demand);
-        source.refine(source.demand(settings), settings, step_s.max(1))
+        let Settings { demand: settings, overlays, levers, providers, .. } = &self.settings;
+        let source = self.source();
+        let given = source.demand(settings);
+        let baseline = source.baseline(&given, settings);
+        let mut demand = source.refine(given, settings, step_s.max(1));
+        overlays.apply(&mut demand, baseline, levers.delays());
+        let list_price = providers.first().map(|provider| |load: &Load| provider.cost(load));
+        levers.apply(&mut demand, list_price.as_ref().map(|price| price as ListPrice));
+        let measured = self.profile.as_ref().and_then(|profile| profile.burstiness);
+        demand.burstiness = settings.burst.resolve(measured, settings.scale);
+        demand
     }
 
     /// Demand as the estimate sizes it.
@@ -41,5 +50,6 @@ impl Settings {
     /// Multiplies all demand.
     pub fn scale_demand(&mut self, factor: f64) {
         self.demand.scale *= factor;
+        self.overlays.scale(factor);
     }
 }

@@ -1,0 +1,81 @@
+//! Work that leaves the plan's tiers and is paid for by the token.
+
+use super::{BatchApi, SmallerModel, by_class};
+use crate::engine::{
+    demand::{Demand, Load, SideStream, Stream, day::HOUR_S},
+    words,
+};
+
+/// What the first provider would charge for a load.
+pub type ListPrice<'a> = &'a dyn Fn(&Load) -> f64;
+
+/// Batch prices, where vendors list them, are half.
+const BATCH_PRICE_SHARE: f64 = 0.5;
+/// Claude Haiku 4.5 against Opus 5, or gpt-6.2-sol against gpt-6-astra.
+const SMALLER_PRICE_SHARE: f64 = 0.2;
+
+impl BatchApi {
+    pub(super) fn apply(&self, demand: &mut Demand, list_price: Option<ListPrice>) {
+        let service = Service {
+            name: "batch API",
+            input_per_million: self.input_per_million,
+            output_per_million: self.output_per_million,
+            list_price,
+            share_of_list: BATCH_PRICE_SHARE,
+        };
+        let requests = service.divert(demand, by_class(self.batch_share, self.interactive_share));
+        demand.note_delay(requests, requests * self.turnaround_hours * HOUR_S);
+    }
+}
+
+impl SmallerModel {
+    pub(super) fn apply(&self, demand: &mut Demand, list_price: Option<ListPrice>) {
+        let service = Service {
+            name: "smaller model",
+            input_per_million: self.input_per_million,
+            output_per_million: self.output_per_million,
+            list_price,
+            share_of_list: SMALLER_PRICE_SHARE,
+        };
+        service.divert(demand, |_| self.share);
+    }
+}
+
+struct Service<'a> {
+    name: &'static str,
+    input_per_million: Option<f64>,
+    output_per_million: Option<f64>,
+    list_price: Option<ListPrice<'a>>,
+    share_of_list: f64,
+}
+
+impl Service<'_> {
+    /// Returns the number of requests that it took.
+    fn divert(&self, demand: &mut Demand, share_of: impl Fn(&Stream) -> f64) -> f64 {
+        let name = self.name;
+        if self.cost(&Load::default()).is_none() {
+            demand.assumptions.push(format!(
+                "The {name} takes no work, since it has no price. Type its input and output prices, or add an API provider."
+            ));
+            return 0.0;
+        }
+        let taken = demand.take(name, share_of);
+        let costs = taken.loads.iter().filter_map(|load| self.cost(load)).collect();
+        demand.side_streams.push(SideStream { name, costs });
+        let price = match self.input_per_million.and(self.output_per_million) {
+            Some(_) => String::new(),
+            None => format!(" to charge {} of the first provider's prices and", words::percent(self.share_of_list)),
+        };
+        demand.assumptions.push(format!("The {name} is assumed{price} to take all that it is sent."));
+        taken.total().requests
+    }
+
+    fn cost(&self, load: &Load) -> Option<f64> {
+        let part = |typed: Option<f64>, part: Load| {
+            let from_list = || self.list_price.map(|price| price(&part) * self.share_of_list);
+            typed.map(|per_million| per_million * part.tokens() / 1e6).or_else(from_list)
+        };
+        let input = part(self.input_per_million, Load { output_tokens: 0.0, ..*load })?;
+        Some(input + part(self.output_per_million, load.with_prompts_scaled(0.0))?)
+    }
+}

@@ -1,0 +1,92 @@
+//! Staggering jobs by jitter, by cohort or by load.
+
+use super::{Stagger, StaggerMethod, by_class, defer::water_level};
+use crate::engine::{
+    demand::{Demand, Load, Stream, pulse::Delays},
+    param::Span,
+    stats::ratio,
+    words,
+};
+
+const STREAM_NAME: &str = "Staggered jobs";
+
+impl Stagger {
+    pub fn delays(&self) -> Delays {
+        let within_s = self.within_minutes * 60.0;
+        match self.method {
+            StaggerMethod::Jitter => Delays::Jitter { within_s },
+            StaggerMethod::Cohort => Delays::Cohorts { count: self.cohorts, gap_s: within_s / f64::from(self.cohorts) },
+            StaggerMethod::Load => Delays::None,
+        }
+    }
+
+    pub(super) fn apply(&self, demand: &mut Demand) {
+        let share_of = by_class(1.0, self.interactive_share);
+        let mut jobs = demand.take(STREAM_NAME, |stream| if stream.staggered { 0.0 } else { share_of(stream) });
+        match self.delays() {
+            Delays::None => self.send_by_load(demand, &mut jobs),
+            delays => {
+                let staggered = demand.streams.iter().filter(|stream| stream.staggered).chain([&jobs]);
+                let requests: f64 = staggered.map(|stream| stream.total().requests).sum();
+                demand.note_delay(requests, requests * delays.mean_s());
+                jobs.loads = delayed(&jobs.loads, &demand.ring(), f64::from(demand.timeline.step_s), delays);
+            }
+        }
+        demand.streams.push(jobs);
+    }
+
+    /// Jobs queue, and are sent as far as the load stays under the limit.
+    fn send_by_load(&self, demand: &mut Demand, jobs: &mut Stream) {
+        let ring = demand.ring();
+        let others = demand.loads();
+        let heights: Vec<f64> = ring.iter().map(|&step| others[step].tokens()).collect();
+        let due: Vec<Load> = ring.iter().map(|&step| jobs.loads[step]).collect();
+        let work = due.iter().copied().sum::<Load>();
+        if work.tokens() == 0.0 {
+            return;
+        }
+        let asked = self.under_use * busiest_hour_per_step(demand, jobs);
+        let limit = asked.max(water_level(&heights, work.tokens()));
+        if limit > asked {
+            demand.assumptions.push(format!(
+                "Staggered jobs do not all fit under {} of the busiest hour, so the limit is raised until they do.",
+                words::percent(self.under_use)
+            ));
+        }
+        // The first lap finds the backlog that the period starts with, and the second ends on the same.
+        let mut backlog = Load::default();
+        let mut queued_requests = 0.0;
+        for _lap in 0..2 {
+            queued_requests = 0.0;
+            for ((&step, due), height) in ring.iter().zip(&due).zip(&heights) {
+                let waiting = backlog + *due;
+                let sent = ratio(limit - height, waiting.tokens()).clamp(0.0, 1.0);
+                (jobs.loads[step], backlog) = (waiting * sent, waiting * (1.0 - sent));
+                queued_requests += backlog.requests;
+            }
+        }
+        demand.note_delay(work.requests, queued_requests * f64::from(demand.timeline.step_s));
+    }
+}
+
+/// The tokens of one step at the rate of the busiest hour.
+fn busiest_hour_per_step(demand: &Demand, jobs: &Stream) -> f64 {
+    let hours = demand.in_slots(jobs, Span::HOUR.seconds());
+    let busiest = hours.streams[0].loads.iter().map(Load::tokens).fold(0.0, f64::max);
+    busiest * ratio(f64::from(demand.timeline.step_s), f64::from(hours.timeline.step_s).min(demand.known_s()))
+}
+
+/// Each step's load, spread over the steps that its delays reach.
+fn delayed(loads: &[Load], ring: &[usize], step_s: f64, delays: Delays) -> Vec<Load> {
+    let lags = 0..=(delays.longest_s() / step_s).ceil() as usize;
+    let shares: Vec<f64> =
+        lags.map(|lag| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s)).collect();
+    let mut moved = loads.to_vec();
+    ring.iter().for_each(|&step| moved[step] = Load::default());
+    for (place, &step) in ring.iter().enumerate().filter(|(_, step)| loads[**step].requests > 0.0) {
+        for (&later, share) in ring[place..].iter().chain(ring.iter().cycle()).zip(&shares) {
+            moved[later] += loads[step] * *share;
+        }
+    }
+    moved
+}

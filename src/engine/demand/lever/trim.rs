@@ -1,0 +1,47 @@
+//! Fewer and smaller requests.
+
+use super::{Duplicates, Levers, MergedCalls, PromptCache};
+use crate::engine::demand::{Load, Stream};
+
+impl Levers {
+    pub(super) fn trim(&self, stream: &mut Stream) {
+        let is_agent = stream.chain.is_some();
+        if let Some(cache) = self.response_cache.as_ref().filter(|_| !is_agent) {
+            stream.change(|load| load * (1.0 - cache.hit_rate));
+        }
+        if let Some(cache) = &self.prompt_cache {
+            stream.change(|load| cache.serve(load));
+        }
+        if let Some(duplicates) = &self.duplicates {
+            stream.change(|load| load * duplicates.share_left());
+        }
+        if let Some(merged) = self.merged_calls.as_ref().filter(|_| !is_agent) {
+            stream.change(|load| merged.merge(load));
+        }
+        if let Some(shorter) = &self.shorter_prompts {
+            stream.change(|load| load.with_prompts_scaled(1.0 - shorter.cut));
+        }
+    }
+}
+
+impl PromptCache {
+    fn serve(&self, load: Load) -> Load {
+        Load { cached_input_tokens: load.cached_input_tokens.max(load.input_tokens * self.cached_share), ..load }
+    }
+}
+
+impl Duplicates {
+    fn share_left(&self) -> f64 {
+        (1.0 - self.duplicate_share) * (1.0 - self.polling_share * (1.0 - 1.0 / self.polling_slowdown))
+    }
+}
+
+impl MergedCalls {
+    fn merge(&self, load: Load) -> Load {
+        let spared = self.share * (1.0 - 1.0 / self.calls_per_request);
+        Load {
+            requests: load.requests * (1.0 - spared),
+            ..load.with_prompts_scaled(1.0 - spared * self.shared_prompt)
+        }
+    }
+}
