@@ -62,7 +62,8 @@ fn growth_in_the_period_compounds_by_the_month() {
 
 #[test]
 fn the_seed_leaves_an_estimate_alone() {
-    let with_seed = |seed| scenario(&format!("seed = {seed}\ndemand.estimate.daily_variation = 0.3")).demand(3_600);
+    let with_seed =
+        |seed| scenario(&format!("seed = {seed}\ndemand.estimate.daily_variation = 0.3")).demand(3_600);
     assert_eq!(with_seed(1), with_seed(2));
 }
 

@@ -43,26 +43,32 @@ fn counted_requests(text: &str, profile: Profile) -> Vec<f64> {
 #[test]
 fn windows_follow_the_clock_and_partial_ones_are_left_out() {
     let from_half_past = buckets(MONDAY_S + 1_800, 1_800, &[1.0, 2.0, 4.0, 0.0, 0.0, 8.0, 16.0, 32.0]);
-    assert_eq!(counted_requests("demand = { window = '1h', scale = 10 }", from_half_past), [60.0, 0.0, 240.0]);
+    assert_eq!(
+        counted_requests("demand = { window = '1h', scale = 10 }", from_half_past),
+        [60.0, 0.0, 240.0]
+    );
 }
 
 #[test]
 fn a_window_with_missing_data_is_left_out() {
-    let profile = Profile { missing: vec![(3, 4)], ..buckets(MONDAY_S, 1_800, &[1.0, 2.0, 4.0, 0.0, 8.0, 16.0]) };
+    let profile =
+        Profile { missing: vec![(3, 4)], ..buckets(MONDAY_S, 1_800, &[1.0, 2.0, 4.0, 0.0, 8.0, 16.0]) };
     assert_eq!(counted_requests("demand.window = '1h'", profile), [3.0, 24.0]);
 }
 
 #[test]
 fn days_begin_at_local_midnight() {
     let mut profile = buckets(MONDAY_S, 3_600, &(0..72).map(f64::from).collect::<Vec<_>>());
-    profile.timeline.clock = Clock::Calendar { zone: "America/New_York".to_owned(), offsets: vec![(0, -18_000)] };
+    profile.timeline.clock =
+        Clock::Calendar { zone: "America/New_York".to_owned(), offsets: vec![(0, -18_000)] };
     let day = |first: u32| f64::from((first..first + 24).sum::<u32>());
     assert_eq!(counted_requests("demand.window = '1d'", profile), [day(5), day(29)]);
 }
 
 #[test]
 fn usage_shorter_than_the_window_keeps_its_rate() {
-    let (demand, windows) = with_usage("demand.window = '1h'", buckets(MONDAY_S, 60, &[10.0; 20])).windowed_demand();
+    let (demand, windows) =
+        with_usage("demand.window = '1h'", buckets(MONDAY_S, 60, &[10.0; 20])).windowed_demand();
     assert_eq!(windows.counted, [true]);
     assert_close(windows.loads[0].requests, 600.0, 1e-9);
     assert_assumes(&demand, "no whole window");
@@ -85,7 +91,13 @@ fn daily_totals_take_the_assumed_shape_of_the_day() {
 fn what_a_file_lacks_is_assumed_and_said() {
     let assumed = "demand.assumed = { input_tokens = 40, output_tokens = 15 }";
     let complete = |load: Load, [has_requests, has_input, has_output]: [bool; 3]| {
-        let profile = Profile { loads: vec![load], has_requests, has_input, has_output, ..buckets(MONDAY_S, 3_600, &[0.0]) };
+        let profile = Profile {
+            loads: vec![load],
+            has_requests,
+            has_input,
+            has_output,
+            ..buckets(MONDAY_S, 3_600, &[0.0])
+        };
         let demand = with_usage(assumed, profile).demand(3_600);
         assert_assumes(&demand, "a request is assumed to have");
         let total = demand.total();

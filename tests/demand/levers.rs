@@ -48,7 +48,8 @@ fn diverted_work_is_paid_for() {
     let (kept, cost) = hour(&format!("{provider}levers.batch_api.interactive_share = 0.25"));
     assert_close(kept, 2_700.0, 1e-9);
     assert_close(cost, 900.0 * 0.002, 1e-9);
-    let (_, cost) = hour("levers.smaller_model = { share = 0.5, input_per_million = 0.1, output_per_million = 0.5 }");
+    let (_, cost) =
+        hour("levers.smaller_model = { share = 0.5, input_per_million = 0.1, output_per_million = 0.5 }");
     assert_close(cost, 1_800.0 * 0.000_2, 1e-9);
 }
 
@@ -61,7 +62,9 @@ fn work_is_not_diverted_for_nothing() {
 
 /// The busiest minute of a batch window with a stagger lever, over the busiest without.
 fn peak_left(job_minutes: u32, stagger: &str) -> f64 {
-    let jobs = format!("demand.quick.requests = 0\noverlays.batch_window = {{ requests = 1e4, job_minutes = {job_minutes} }}\n");
+    let jobs = format!(
+        "demand.quick.requests = 0\noverlays.batch_window = {{ requests = 1e4, job_minutes = {job_minutes} }}\n"
+    );
     let staggered = scenario(&format!("{jobs}levers.stagger = {stagger}"));
     let left = peak(&staggered.demand(60)) / peak(&scenario(&jobs).demand(60));
     assert_close(staggered.settings.levers.delays().overlap(f64::from(job_minutes) * 60.0), left, 1e-9);

@@ -13,7 +13,8 @@ use loadline::engine::{
 };
 
 /// 3,600 requests an hour, day and night, for a week: one a second.
-const FLAT: &str = "demand.quick = { requests = 1, per = 'second', input_tokens = 1000, output_tokens = 200 }\n";
+const FLAT: &str =
+    "demand.quick = { requests = 1, per = 'second', input_tokens = 1000, output_tokens = 200 }\n";
 
 fn scenario(text: &str) -> Scenario {
     Scenario { settings: Settings::from_document(toml::from_str(text).unwrap()).unwrap(), profile: None }

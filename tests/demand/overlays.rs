@@ -13,13 +13,15 @@ const WEEK_REQUESTS: f64 = 604_800.0;
 
 #[test]
 fn growth_compounds() {
-    let demand = scenario(&format!("{FLAT}overlays.growth = {{ per_month = 0.5, months = 2 }}")).demand(3_600);
+    let demand =
+        scenario(&format!("{FLAT}overlays.growth = {{ per_month = 0.5, months = 2 }}")).demand(3_600);
     assert_close(demand.total().requests, 2.25 * WEEK_REQUESTS, 1e-9);
 }
 
 #[test]
 fn a_cascade_multiplies_clicks_by_calls() {
-    let text = format!("{FLAT}overlays.cascade = {{ clicks = 300, minutes = 10, hour = 9.5, days = 'weekdays' }}");
+    let text =
+        format!("{FLAT}overlays.cascade = {{ clicks = 300, minutes = 10, hour = 9.5, days = 'weekdays' }}");
     let minutes = requests(&scenario(&text).demand(60));
     assert_eq!([569, 570, 579, 580].map(|minute| minutes[minute].round()), [60.0, 300.0, 300.0, 60.0]);
     assert_close(minutes.iter().sum(), WEEK_REQUESTS + 5.0 * 2_400.0, 1e-9);
@@ -37,7 +39,9 @@ fn a_batch_window_follows_the_local_clock_across_daylight_saving() {
 
 #[test]
 fn a_surge_has_the_area_of_its_outline() {
-    let text = format!("{FLAT}overlays.surge = {{ multiple = 5, day = 2, hour = 3, rise_minutes = 60, hold_minutes = 120 }}");
+    let text = format!(
+        "{FLAT}overlays.surge = {{ multiple = 5, day = 2, hour = 3, rise_minutes = 60, hold_minutes = 120 }}"
+    );
     let hours = requests(&scenario(&text).demand(3_600));
     let factors: Vec<f64> = hours[26..32].iter().map(|count| (count / 3_600.0).round()).collect();
     assert_eq!(factors, [1.0, 3.0, 5.0, 5.0, 3.0, 1.0]);
@@ -73,7 +77,8 @@ fn an_overlay_outside_the_period_says_so() {
 
 #[test]
 fn scaling_all_demand_takes_the_overlays_along() {
-    let mut scenario = scenario(&format!("{FLAT}overlays = {{ cascade.clicks = 50, batch_window = {{}}, surge = {{}} }}"));
+    let mut scenario =
+        scenario(&format!("{FLAT}overlays = {{ cascade.clicks = 50, batch_window = {{}}, surge = {{}} }}"));
     let before = scenario.demand(3_600).total();
     scenario.settings.scale_demand(0.5);
     assert_same_load(scenario.demand(3_600).total(), before * 0.5);

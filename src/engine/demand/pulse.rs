@@ -7,9 +7,14 @@
 pub enum Delays {
     None,
     /// Evenly over this long.
-    Jitter { within_s: f64 },
+    Jitter {
+        within_s: f64,
+    },
     /// In equal groups, this far apart.
-    Cohorts { count: u32, gap_s: f64 },
+    Cohorts {
+        count: u32,
+        gap_s: f64,
+    },
 }
 
 impl Delays {

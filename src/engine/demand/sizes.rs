@@ -14,7 +14,8 @@ pub(super) fn lognormal_sizes(variation: f64) -> Vec<RequestSize> {
     if variation == 0.0 {
         return Vec::new();
     }
-    let scores: [f64; COUNT] = std::array::from_fn(|rank| normal_quantile((rank as f64 + 0.5) / COUNT as f64));
+    let scores: [f64; COUNT] =
+        std::array::from_fn(|rank| normal_quantile((rank as f64 + 0.5) / COUNT as f64));
     let at = |sigma: f64| scores.map(|score| libm::exp(sigma * score));
     // So few quantiles miss the far tail, so sigma is widened until they have the spread that was asked for.
     let wanted = libm::log1p(variation * variation);

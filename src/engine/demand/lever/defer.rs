@@ -33,7 +33,8 @@ impl Demand {
         let slots = self.in_slots(&work, slot_s);
         let slot_s = f64::from(slots.timeline.step_s);
         let mut totals: Vec<f64> = slots.loads().iter().map(Load::tokens).collect();
-        let schedule = level(&slots.streams[1].loads, &mut totals, &slots.ring(), (deadline_s / slot_s) as usize);
+        let schedule =
+            level(&slots.streams[1].loads, &mut totals, &slots.ring(), (deadline_s / slot_s) as usize);
         self.note_delay(schedule.delayed_requests, schedule.waited_slots * slot_s);
         work.loads = slots.regrid_to(&self.timeline).loads(&schedule.loads, Within::Even);
         self.streams.push(work);
@@ -42,8 +43,12 @@ impl Demand {
     /// The demand and then `work`, as two streams in steps of at least `slot_s`.
     pub(super) fn in_slots(&self, work: &Stream, slot_s: u32) -> Self {
         let streams = vec![Stream::new("", self.loads()), Stream::new("", work.loads.clone())];
-        Self { covered_s: self.covered_s, missing_s: self.missing_s.clone(), ..Self::new(self.timeline.clone(), streams) }
-            .with_step(slot_s.max(self.timeline.step_s), Within::Even)
+        Self {
+            covered_s: self.covered_s,
+            missing_s: self.missing_s.clone(),
+            ..Self::new(self.timeline.clone(), streams)
+        }
+        .with_step(slot_s.max(self.timeline.step_s), Within::Even)
     }
 }
 

@@ -64,7 +64,10 @@ impl Service<'_> {
         demand.side_streams.push(SideStream { name, costs });
         let price = match self.input_per_million.and(self.output_per_million) {
             Some(_) => String::new(),
-            None => format!(" to charge {} of the first provider's prices and", words::percent(self.share_of_list)),
+            None => format!(
+                " to charge {} of the first provider's prices and",
+                words::percent(self.share_of_list)
+            ),
         };
         demand.assumptions.push(format!("The {name} is assumed{price} to take all that it is sent."));
         taken.total().requests

@@ -44,7 +44,8 @@ impl Demand {
     fn queue_tenant(&mut self, tenant: usize, quota: Quota, released: &mut [Load]) -> Vec<f64> {
         let tokens_per_s = quota.tokens_per_minute / 60.0;
         let allowance = tokens_per_s * f64::from(self.timeline.step_s);
-        let within = |tokens: f64, load: Load| if load.tokens() > tokens { tokens / load.tokens() } else { 1.0 };
+        let within =
+            |tokens: f64, load: Load| if load.tokens() > tokens { tokens / load.tokens() } else { 1.0 };
         let mut backlog = Load::default();
         let mut over = Vec::with_capacity(released.len());
         for (offered, released) in self.tenant_loads(tenant).into_iter().zip(released) {

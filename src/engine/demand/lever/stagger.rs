@@ -15,14 +15,17 @@ impl Stagger {
         let within_s = self.within_minutes * 60.0;
         match self.method {
             StaggerMethod::Jitter => Delays::Jitter { within_s },
-            StaggerMethod::Cohort => Delays::Cohorts { count: self.cohorts, gap_s: within_s / f64::from(self.cohorts) },
+            StaggerMethod::Cohort => {
+                Delays::Cohorts { count: self.cohorts, gap_s: within_s / f64::from(self.cohorts) }
+            }
             StaggerMethod::Load => Delays::None,
         }
     }
 
     pub(super) fn apply(&self, demand: &mut Demand) {
         let share_of = by_class(1.0, self.interactive_share);
-        let mut jobs = demand.take(STREAM_NAME, |stream| if stream.staggered { 0.0 } else { share_of(stream) });
+        let mut jobs =
+            demand.take(STREAM_NAME, |stream| if stream.staggered { 0.0 } else { share_of(stream) });
         match self.delays() {
             Delays::None => self.send_by_load(demand, &mut jobs),
             delays => {
@@ -79,8 +82,9 @@ fn busiest_hour_per_step(demand: &Demand, jobs: &Stream) -> f64 {
 /// Each step's load, spread over the steps that its delays reach.
 fn delayed(loads: &[Load], ring: &[usize], step_s: f64, delays: Delays) -> Vec<Load> {
     let lags = 0..=(delays.longest_s() / step_s).ceil() as usize;
-    let shares: Vec<f64> =
-        lags.map(|lag| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s)).collect();
+    let shares: Vec<f64> = lags
+        .map(|lag| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s))
+        .collect();
     let mut moved = loads.to_vec();
     ring.iter().for_each(|&step| moved[step] = Load::default());
     for (place, &step) in ring.iter().enumerate().filter(|(_, step)| loads[**step].requests > 0.0) {

@@ -26,7 +26,10 @@ impl Levers {
 
 impl PromptCache {
     fn serve(&self, load: Load) -> Load {
-        Load { cached_input_tokens: load.cached_input_tokens.max(load.input_tokens * self.cached_share), ..load }
+        Load {
+            cached_input_tokens: load.cached_input_tokens.max(load.input_tokens * self.cached_share),
+            ..load
+        }
     }
 }
 

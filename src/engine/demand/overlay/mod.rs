@@ -75,7 +75,8 @@ impl NewCustomer {
         tenant_shares.push(Share::Constant(1.0));
         let own = |stream: &Stream| {
             let steps = stream.loads.iter().enumerate();
-            let loads = steps.map(|(step, load)| *load * (share * demand.timeline.share_within(step, stay_s)));
+            let loads =
+                steps.map(|(step, load)| *load * (share * demand.timeline.share_within(step, stay_s)));
             Stream {
                 class: stream.class,
                 tenant_shares: tenant_shares.clone(),
@@ -91,9 +92,15 @@ impl NewCustomer {
         let mut note = format!("{} adds {} to the demand", self.name, words::percent(share));
         if self.share_of_demand.is_none() && baseline.median_customer_share.is_none() {
             let median = words::percent(median_share);
-            note += &format!(". The demand names no customers, so the median one is assumed to use {median} of it");
+            note += &format!(
+                ". The demand names no customers, so the median one is assumed to use {median} of it"
+            );
         }
-        demand.note_overlay("The new customer", stay_s.0 < demand.covered_s.1 && stay_s.1 > demand.covered_s.0, note);
+        demand.note_overlay(
+            "The new customer",
+            stay_s.0 < demand.covered_s.1 && stay_s.1 > demand.covered_s.0,
+            note,
+        );
     }
 }
 

@@ -112,7 +112,8 @@ impl Rush {
         let step_s = f64::from(demand.timeline.step_s);
         if self.length_s < step_s {
             let step = words::duration(step_s);
-            text += &format!(". Windows of {step} average that out: shorten the sizing window to size for it");
+            text +=
+                &format!(". Windows of {step} average that out: shorten the sizing window to size for it");
         }
         text
     }
