@@ -29,6 +29,7 @@ pub fn buckets(start_s: i64, step_s: u32, counts: &[f64]) -> Profile {
         sizes: Vec::new(),
         burstiness: None,
         tenants: Vec::new(),
+        median_tenant_share: None,
     }
 }
 

@@ -34,6 +34,7 @@ pub fn store(profile: &Profile) -> Value {
         sizes,
         burstiness,
         tenants,
+        median_tenant_share,
     } = profile;
     let mut table = json!({
         "source": source,
@@ -52,6 +53,9 @@ pub fn store(profile: &Profile) -> Value {
     }
     if let Some(Burstiness { variation, duration_s }) = burstiness {
         table["burstiness"] = json!({ "variation": variation, "duration_s": duration_s });
+    }
+    if let Some(share) = median_tenant_share {
+        table["median_tenant_share"] = json!(share);
     }
     let mut column = |name: &str, present: bool, figure: fn(&Load) -> f64| {
         if present {
@@ -120,6 +124,8 @@ pub fn load(table: Value) -> Result<Profile, ParamError> {
             .collect(),
         burstiness: load_burstiness(&mut keys)?,
         tenants: load_tenants(&mut keys, steps)?,
+        median_tenant_share: keys
+            .take("median_tenant_share", "a share from 0 to 1", |share| (0.0..=1.0).contains(share))?,
         has_requests: requests.is_some(),
         has_input: input.is_some(),
         has_output: output.is_some(),

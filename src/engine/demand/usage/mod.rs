@@ -1,9 +1,20 @@
 //! Imported usage: its rows, and the profile that is totalled from them.
 
+mod gaps;
+mod imported;
+mod labels;
 mod log;
 mod profile;
+mod rows;
 mod settings;
+mod sizes;
+mod tenants;
+mod zone;
 
-pub use log::LoggedRequest;
+pub use imported::{Figures, Usage, default_window};
+pub use labels::{Dimension, Labels};
+pub use log::{LoggedRequest, RequestLog};
 pub use profile::{Profile, RequestSize, TenantSeries};
-pub use settings::UsageSettings;
+pub use rows::{Bucket, Buckets, Reduced, Request, Rows};
+pub use settings::{Gaps, UsageSettings};
+pub use zone::find_zone;

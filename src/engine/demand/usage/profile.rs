@@ -29,6 +29,8 @@ pub struct Profile {
     pub burstiness: Option<Burstiness>,
     /// Up to eight of the largest tenants, largest first.
     pub tenants: Vec<TenantSeries>,
+    /// The share of all tokens that the median tenant uses, if tenants are named.
+    pub median_tenant_share: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]

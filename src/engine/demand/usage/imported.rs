@@ -1,0 +1,221 @@
+//! Usage with its rows. It stays in the worker or the command line; the page gets a [`Profile`].
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Buckets, Dimension, Gaps, Labels, Profile, Request, RequestLog, RequestSize, Rows, UsageSettings, gaps,
+    log, sizes, zone,
+};
+use crate::engine::{
+    demand::{Burstiness, Clock, Load, Timeline},
+    param::Span,
+};
+
+const STEPS_S: [u32; 9] = [1, 5, 10, 30, 60, 300, 600, 3_600, 86_400];
+/// 138 days of minutes.
+const MAX_PROFILE_STEPS: f64 = 200_000.0;
+const SIZE_SAMPLE: usize = 50_000;
+
+/// An hour, or less if the period would hold under 24 of them; never shorter than a bucket.
+pub fn default_window(span_s: f64, bucket_s: Option<u32>) -> Span {
+    let fits = |window_s: &u32| span_s >= 24.0 * f64::from(*window_s);
+    let window_s = [3_600, 600, 300, 60, 10].into_iter().find(fits).unwrap_or(1);
+    Span::from_seconds(window_s.next_multiple_of(bucket_s.unwrap_or(1).max(1)))
+}
+
+/// Which figures the files give.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Figures {
+    pub requests: bool,
+    pub input: bool,
+    pub cached: bool,
+    pub output: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Usage {
+    /// The files' names.
+    pub source: String,
+    /// Whether times count from the start of a trace and not from 1970.
+    pub relative: bool,
+    pub has: Figures,
+    pub labels: Labels,
+    pub rows: Rows,
+    /// See [`Profile::covered_s`].
+    pub covered_s: (f64, f64),
+}
+
+impl Usage {
+    pub fn span_s(&self) -> f64 {
+        self.covered_s.1 - self.covered_s.0
+    }
+
+    /// The length of the buckets that stand behind these settings; `None` for single requests.
+    pub fn bucket_s(&self, settings: &UsageSettings) -> Option<u32> {
+        self.buckets(self.labels.kept(settings).is_some()).map(|buckets| buckets.step_s)
+    }
+
+    /// An unknown zone gives UTC, which [`Self::warnings`] reports.
+    pub fn clock(&self, settings: &UsageSettings) -> Clock {
+        match self.relative {
+            true => Clock::Relative,
+            false => zone::clock(&settings.zone, self.covered_s).unwrap_or_else(Clock::utc),
+        }
+    }
+
+    /// From and to when there are no rows, whatever the filters.
+    pub fn gaps(&self) -> Vec<(f64, f64)> {
+        match &self.rows {
+            Rows::Requests(requests) => gaps::between_requests(requests),
+            Rows::Buckets(buckets) => gaps::between_buckets(buckets, 0.0),
+            Rows::Reduced(reduced) => gaps::between_buckets(&reduced.fine, 3_600.0),
+        }
+    }
+
+    /// What is wrong with the settings for this usage.
+    pub fn warnings(&self, settings: &UsageSettings) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let (Err(problem), false) = (zone::find_zone(&settings.zone), self.relative) {
+            warnings.push(format!("{problem} Times are shown in UTC."));
+        }
+        for dimension in Dimension::ALL {
+            let names = &self.labels.names[dimension as usize];
+            let absent = dimension.filter(settings).iter().filter(|name| !names.contains(name));
+            warnings.extend(absent.map(|name| format!("No row has the {} \"{name}\".", dimension.noun())));
+        }
+        warnings
+    }
+
+    /// The requests that a simulation can replay, if the files gave them one by one.
+    pub fn log(&self, settings: &UsageSettings) -> Option<RequestLog> {
+        let Rows::Requests(requests) = &self.rows else { return None };
+        let kept = self.labels.kept(settings);
+        let picks = |kept: &[bool]| {
+            (0..requests.len() as u32)
+                .filter(|index| kept[requests[*index as usize].label as usize])
+                .collect()
+        };
+        Some(RequestLog {
+            requests: requests.clone(),
+            picks: kept.as_deref().map(picks),
+            tenant_by_label: self.tenant_by_label(&self.tenants(kept.as_deref())).into(),
+            grid_s: log::time_grid_s(requests),
+        })
+    }
+
+    /// `window` is the sizing window, if the user chose one.
+    pub fn profile(&self, settings: &UsageSettings, window: Option<Span>) -> Profile {
+        let kept = self.labels.kept(settings);
+        let kept = kept.as_deref();
+        let timeline = self.timeline(settings, self.profile_step_s(kept.is_some(), window));
+        let mut loads = vec![Load::default(); timeline.len];
+        self.visit(kept, false, |time_s, _, load| loads[timeline.step_at(time_s)] += load);
+        let (sizes, burstiness) = self.texture(kept);
+        let tenants = self.tenants(kept);
+        let all: f64 = tenants.iter().map(|(_, weight)| weight).sum();
+        Profile {
+            source: self.source.clone(),
+            loads,
+            covered_s: self.covered_s,
+            missing: self.missing_steps(settings, &timeline),
+            has_requests: self.has.requests,
+            has_input: self.has.input,
+            has_output: self.has.output,
+            from_log: matches!(self.rows, Rows::Requests(_)),
+            rounded: false,
+            sizes: sizes::representative(sizes),
+            burstiness,
+            tenants: self.tenant_series(kept, &tenants, &timeline),
+            median_tenant_share: tenants.get(tenants.len() / 2).map(|(_, weight)| weight / all),
+            timeline,
+        }
+    }
+
+    pub(super) fn buckets(&self, labelled: bool) -> Option<&Buckets> {
+        match &self.rows {
+            Rows::Requests(_) => None,
+            Rows::Buckets(buckets) => Some(buckets),
+            Rows::Reduced(reduced) => Some(if labelled { &reduced.labelled } else { &reduced.fine }),
+        }
+    }
+
+    /// Gives each kept row's time, label and load, in time order. The label means nothing unless asked for.
+    #[inline]
+    pub(super) fn visit(&self, kept: Option<&[bool]>, labelled: bool, mut visit: impl FnMut(f64, u32, Load)) {
+        let keeps = |label: u32| kept.is_none_or(|kept| kept[label as usize]);
+        if let Some(buckets) = self.buckets(labelled || kept.is_some()) {
+            let rows = buckets.rows.iter().filter(|row| keeps(row.label));
+            rows.for_each(|row| visit(row.start_s as f64, row.label, row.load));
+        } else if let Rows::Requests(requests) = &self.rows {
+            requests
+                .iter()
+                .filter(|row| keeps(row.label))
+                .for_each(|row| visit(row.time_s, row.label, row.load()));
+        }
+    }
+
+    /// What a row weighs: its tokens, or its requests if the files have no tokens.
+    pub(super) fn weight(&self, load: &Load) -> f64 {
+        if self.has.input || self.has.output { load.tokens() } else { load.requests }
+    }
+
+    /// Steps over the whole period, aligned to the clock or to the buckets' own grid.
+    pub(super) fn timeline(&self, settings: &UsageSettings, step_s: u32) -> Timeline {
+        let (phase_s, step) = (self.buckets(false).map_or(0, Buckets::phase_s), i64::from(step_s));
+        let (from_s, to_s) = match self.buckets(false).map(Buckets::range_s) {
+            Some((from_s, to_s)) => (from_s, to_s - 1.0),
+            None => self.covered_s,
+        };
+        let slot = |time_s: f64| (time_s.floor() as i64 - phase_s).div_euclid(step);
+        let len = (slot(to_s) - slot(from_s) + 1) as usize;
+        Timeline { clock: self.clock(settings), start_s: slot(from_s) * step + phase_s, step_s, len }
+    }
+
+    /// The ranges of steps that a gap touches, if gaps are missing data.
+    pub(super) fn missing_steps(&self, settings: &UsageSettings, timeline: &Timeline) -> Vec<(usize, usize)> {
+        let mut ranges: Vec<(usize, usize)> = Vec::new();
+        for (from_s, to_s) in if settings.gaps == Gaps::Missing { self.gaps() } else { Vec::new() } {
+            let (from, to) = (timeline.step_at(from_s), timeline.step_at(to_s - 1e-3) + 1);
+            match ranges.last_mut() {
+                Some(last) if last.1 >= from => last.1 = to,
+                _ => ranges.push((from, to)),
+            }
+        }
+        ranges
+    }
+
+    /// A file's own buckets. For a log, the window, or an hour if that divides it, so that the day keeps its shape.
+    fn profile_step_s(&self, filtered: bool, window: Option<Span>) -> u32 {
+        let bucket_s = self.buckets(filtered).map(|buckets| buckets.step_s);
+        let window_s = window.unwrap_or_else(|| default_window(self.span_s(), bucket_s)).seconds();
+        let wanted_s = match (&self.rows, bucket_s) {
+            (Rows::Buckets(_), Some(bucket_s)) => bucket_s,
+            _ if window_s.is_multiple_of(3_600) => 3_600,
+            _ => window_s,
+        };
+        let longer = STEPS_S.into_iter().filter(|step_s| *step_s > wanted_s);
+        let steps =
+            [wanted_s].into_iter().chain(longer).map(|step_s| step_s.next_multiple_of(bucket_s.unwrap_or(1)));
+        steps
+            .into_iter()
+            .find(|step_s| self.span_s() <= MAX_PROFILE_STEPS * f64::from(*step_s))
+            .unwrap_or(wanted_s)
+    }
+
+    /// A sample of sizes and the bursts, which only a log shows.
+    fn texture(&self, kept: Option<&[bool]>) -> (Vec<RequestSize>, Option<Burstiness>) {
+        let (sizes, burstiness) = match &self.rows {
+            Rows::Buckets(_) => (Vec::new(), None),
+            Rows::Reduced(reduced) => (reduced.sizes.clone(), reduced.burstiness),
+            Rows::Requests(requests) => {
+                let rows = || requests.iter().filter(|row| kept.is_none_or(|kept| kept[row.label as usize]));
+                let stride = rows().count() / SIZE_SAMPLE + 1;
+                (
+                    rows().step_by(stride).map(Request::size).collect(),
+                    Burstiness::measure(rows().map(|row| row.time_s)),
+                )
+            }
+        };
+        (if self.has.input && self.has.output { sizes } else { Vec::new() }, burstiness)
+    }
+}

@@ -1,0 +1,60 @@
+//! The model, tenant and feature that rows belong to.
+
+use serde::{Deserialize, Serialize};
+
+use super::UsageSettings;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Dimension {
+    Model,
+    Tenant,
+    Feature,
+}
+
+impl Dimension {
+    pub const ALL: [Self; 3] = [Self::Model, Self::Tenant, Self::Feature];
+
+    pub fn noun(self) -> &'static str {
+        ["model", "tenant", "feature"][self as usize]
+    }
+
+    /// The names that the settings keep; empty for all.
+    pub fn filter(self, settings: &UsageSettings) -> &[String] {
+        [&settings.models, &settings.tenants, &settings.features][self as usize]
+    }
+}
+
+/// A row's label is an index into `sets`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Labels {
+    /// For each dimension, its names in rising order.
+    pub names: [Vec<String>; 3],
+    /// For each label, an index into each dimension's names.
+    pub sets: Vec<[u32; 3]>,
+}
+
+impl Labels {
+    /// Stands for a row whose cell is blank.
+    pub const NONE: &str = "(none)";
+
+    pub fn index(&self, label: u32, dimension: Dimension) -> usize {
+        self.sets[label as usize][dimension as usize] as usize
+    }
+
+    /// Whether any row is named in this dimension.
+    pub fn has(&self, dimension: Dimension) -> bool {
+        self.names[dimension as usize].iter().any(|name| name != Self::NONE)
+    }
+
+    /// For each label, whether the filters keep it; `None` when there are no filters.
+    pub(super) fn kept(&self, settings: &UsageSettings) -> Option<Vec<bool>> {
+        let passes = |label: u32, dimension: Dimension| {
+            let wanted = dimension.filter(settings);
+            wanted.is_empty()
+                || wanted.contains(&self.names[dimension as usize][self.index(label, dimension)])
+        };
+        let keeps = |label| Dimension::ALL.into_iter().all(|dimension| passes(label, dimension));
+        let filtered = Dimension::ALL.iter().any(|dimension| !dimension.filter(settings).is_empty());
+        filtered.then(|| (0..self.sets.len() as u32).map(keeps).collect())
+    }
+}
