@@ -11,6 +11,8 @@ use crate::engine::{
     param::ParamError,
 };
 
+/// A column that is left out is a figure that the usage files lacked.
+pub const COLUMNS: [&str; 4] = ["requests", "input_tokens", "cached_input_tokens", "output_tokens"];
 pub const MAX_STEPS: usize = 1_000_000;
 const MAX_TENANTS: usize = 64;
 const MAX_SIZES: usize = 1_024;
@@ -57,18 +59,21 @@ pub fn store(profile: &Profile) -> Value {
     if let Some(share) = median_tenant_share {
         table["median_tenant_share"] = json!(share);
     }
-    let mut column = |name: &str, present: bool, figure: fn(&Load) -> f64| {
-        if present {
-            table[name] = loads.iter().map(|load| plain(figure(load))).collect();
-        }
-    };
-    column("requests", *has_requests, |load| load.requests);
-    column("input_tokens", *has_input, |load| load.input_tokens);
     let has_cached = loads.iter().any(|load| load.cached_input_tokens > 0.0);
-    column("cached_input_tokens", has_cached, |load| load.cached_input_tokens);
-    column("output_tokens", *has_output, |load| load.output_tokens);
+    for (index, present) in [*has_requests, *has_input, has_cached, *has_output].into_iter().enumerate() {
+        if present {
+            table[COLUMNS[index]] = column(loads, index);
+        }
+    }
     table["tenants"] = tenants.iter().map(store_tenant).collect();
     table
+}
+
+/// The values of one of [`COLUMNS`].
+pub fn column(loads: &[Load], index: usize) -> Value {
+    let figures =
+        |load: &Load| [load.requests, load.input_tokens, load.cached_input_tokens, load.output_tokens];
+    loads.iter().map(|load| plain(figures(load)[index])).collect()
 }
 
 /// A share that never changes is stored once.
@@ -89,10 +94,8 @@ pub fn load(table: Value) -> Result<Profile, ParamError> {
     let mut keys = Keys::of(table, PROFILE.to_owned())?;
     let timeline = load_timeline(&mut keys)?;
     let steps = timeline.len;
-    let requests = keys.series("requests", steps, TOTAL)?;
-    let input = keys.series("input_tokens", steps, TOTAL)?;
-    let cached = keys.series("cached_input_tokens", steps, TOTAL)?;
-    let output = keys.series("output_tokens", steps, TOTAL)?;
+    let [requests, input, cached, output] = COLUMNS.map(|name| keys.series(name, steps, TOTAL));
+    let (requests, input, cached, output) = (requests?, input?, cached?, output?);
     let at = |column: &Option<Vec<f64>>, step: usize| column.as_ref().map_or(0.0, |column| column[step]);
     let loads = (0..steps).map(|step| Load {
         requests: at(&requests, step),

@@ -1,0 +1,62 @@
+//! Tenant names, which a link leaves out unless asked.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::engine::{
+    param::{Kind, Table},
+    scenario::{Scenario, Settings},
+};
+
+/// The same scenario, with the same numbers, whose tenants are called Tenant 1, Tenant 2 and so on.
+pub fn without_tenant_names(scenario: &Scenario) -> Scenario {
+    let names = tenant_names(scenario);
+    if names.is_empty() {
+        return scenario.clone();
+    }
+    let hide = |name: &mut String| {
+        if let Some(index) = names.iter().position(|known| known == name) {
+            *name = format!("Tenant {}", index + 1);
+        }
+    };
+    let mut document = scenario.settings.to_document();
+    visit(Settings::TABLE, &mut document, false, &mut |name| hide(name));
+    let mut profile = scenario.profile.clone();
+    if let Some(profile) = &mut profile {
+        Arc::make_mut(profile).tenants.iter_mut().for_each(|tenant| hide(&mut tenant.name));
+    }
+    // Only text changed, so the settings are as valid as they were.
+    Scenario { settings: Settings::from_document(document).unwrap_or_default(), profile }
+}
+
+/// Every tenant that the usage or a setting names, the largest first.
+pub fn tenant_names(scenario: &Scenario) -> Vec<String> {
+    let imported = scenario.profile.iter().flat_map(|profile| &profile.tenants);
+    let mut names: Vec<String> = imported.map(|tenant| tenant.name.clone()).collect();
+    visit(Settings::TABLE, &mut scenario.settings.to_document(), false, &mut |name| {
+        if !name.is_empty() && !names.contains(name) {
+            names.push(name.clone());
+        }
+    });
+    names
+}
+
+/// Calls `found` with each text under a key that speaks of tenants or of a customer.
+fn visit(table: &Table, entries: &mut Value, of_tenants: bool, found: &mut impl FnMut(&mut String)) {
+    for param in table.params {
+        let of_tenants = of_tenants || param.name.contains("tenant") || param.name == "new_customer";
+        let values = match entries.get_mut(param.name) {
+            Some(Value::Array(items)) => items.as_mut_slice(),
+            Some(single) => std::slice::from_mut(single),
+            None => continue,
+        };
+        for value in values {
+            match (param.kind, value) {
+                (Kind::Text | Kind::Texts, Value::String(name)) if of_tenants => found(name),
+                (Kind::Table(item) | Kind::List { item, .. }, value) => visit(item, value, of_tenants, found),
+                _ => {}
+            }
+        }
+    }
+}
