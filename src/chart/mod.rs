@@ -1,1 +1,43 @@
-//! Results as plain chart models.
+//! Charts as plain data: what to show, where it falls on a canvas, and what it reads as in text.
+//!
+//! Nothing here knows of the browser. The page paints a [`Scene`] and puts the rest in HTML.
+
+mod axis;
+mod envelope;
+mod frame;
+mod guides;
+mod ink;
+mod key;
+mod marks;
+mod model;
+mod reading;
+mod scene;
+mod series;
+mod table;
+mod ticks;
+
+pub use axis::{Axis, Scale, Unit};
+pub use frame::{Frame, Rect};
+pub use ink::Ink;
+pub use model::{Chart, LegendEntry, Marker, Shade};
+pub use reading::Reading;
+pub use scene::{Align, FONT_PX, Paint, Point, Scene, Shape};
+pub use series::{Form, Series};
+
+// The charts of each view.
+
+pub mod cost;
+
+pub mod demand;
+
+pub mod hardware;
+
+pub mod headroom;
+
+pub mod limits;
+
+pub mod queue;
+
+pub mod sizing;
+
+pub mod what_if;

@@ -1,1 +1,8 @@
-//! What the page asks of its workers, and how they answer.
+//! Work that is too long for the page's thread: its messages, and the jobs that a worker runs.
+#![cfg(feature = "web")]
+
+mod job;
+pub mod jobs;
+pub mod message;
+
+pub use job::{Context, Job, Place};

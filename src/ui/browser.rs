@@ -1,0 +1,40 @@
+//! Small services of the browser.
+
+use gloo::{
+    events::{EventListener, EventListenerOptions},
+    timers::callback::Timeout,
+    utils::document,
+};
+use wasm_bindgen::JsCast;
+use web_sys::{Blob, Event, EventTarget, HtmlAnchorElement, Url};
+
+/// Listens for as long as the page lives. The handler may prevent the default action.
+pub fn listen(target: &EventTarget, event: &'static str, handler: impl FnMut(&Event) + 'static) {
+    EventListener::new_with_options(target, event, EventListenerOptions::enable_prevent_default(), handler)
+        .forget();
+}
+
+/// Saves text as a file.
+pub fn download(file_name: &str, mime_type: &str, text: &str) {
+    download_blob(file_name, &gloo::file::Blob::new_with_options(text, Some(mime_type)).into());
+}
+
+pub fn download_blob(file_name: &str, blob: &Blob) {
+    let (Ok(url), Ok(anchor)) = (Url::create_object_url_with_blob(blob), document().create_element("a"))
+    else {
+        return;
+    };
+    let anchor: HtmlAnchorElement = anchor.unchecked_into();
+    anchor.set_href(&url);
+    anchor.set_download(file_name);
+    anchor.click();
+    // The browser may still be asking where to save it.
+    Timeout::new(60_000, move || _ = Url::revoke_object_url(&url)).forget();
+}
+
+/// An id that no other element has.
+pub fn unique_id() -> String {
+    use std::sync::atomic::{AtomicU32, Ordering};
+    static LAST: AtomicU32 = AtomicU32::new(0);
+    format!("id-{}", LAST.fetch_add(1, Ordering::Relaxed))
+}

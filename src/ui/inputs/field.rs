@@ -1,0 +1,140 @@
+//! One key of the settings with its row of the parameter table, and the frame around its control.
+
+use loadline::engine::{
+    param::{Kind, Param, Prominence, Table},
+    scenario::Settings,
+};
+use serde_json::Value;
+
+use crate::{browser::unique_id, prelude::*};
+
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub param: &'static Param,
+    key: StoredValue<String>,
+    default: StoredValue<Value>,
+    id: StoredValue<String>,
+    /// Why what was typed is not used.
+    problem: RwSignal<Option<String>>,
+}
+
+impl Field {
+    pub fn find(key: &str) -> Option<Self> {
+        let (prefix, name) = key.rsplit_once('.').unwrap_or(("", key));
+        let owner = prefix.trim_end_matches(|last: char| last.is_ascii_digit()).trim_end_matches('.');
+        let table = match Settings::TABLE
+            .find(prefix)
+            .or_else(|| Settings::TABLE.find(owner))
+            .map(|param| param.kind)
+        {
+            Some(Kind::Table(table) | Kind::List { item: table, .. }) => table,
+            _ => Settings::TABLE,
+        };
+        Some(Self::new(key.to_owned(), table.param(name)?, (table.defaults)()[name].take()))
+    }
+
+    fn new(key: String, param: &'static Param, default: Value) -> Self {
+        Self {
+            param,
+            key: StoredValue::new(key),
+            default: StoredValue::new(default),
+            id: StoredValue::new(unique_id()),
+            problem: RwSignal::new(None),
+        }
+    }
+
+    /// The listed fields of a table whose keys begin with `prefix`.
+    pub fn all(prefix: &str, table: &'static Table) -> Vec<Self> {
+        let mut defaults = (table.defaults)();
+        let listed = table.params.iter().filter(|param| param.prominence != Prominence::Unlisted);
+        listed
+            .map(|param| Self::new(format!("{prefix}{}", param.name), param, defaults[param.name].take()))
+            .collect()
+    }
+
+    pub fn children(self) -> Vec<Self> {
+        match self.param.kind {
+            Kind::Table(table) => Self::all(&format!("{}.", self.key()), table),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn key(self) -> String {
+        self.key.get_value()
+    }
+
+    pub fn id(self) -> String {
+        self.id.get_value()
+    }
+
+    pub fn help_id(self) -> String {
+        format!("{}-help", self.id())
+    }
+
+    pub fn value(self) -> Value {
+        self.key.try_with_value(|key| app().value(key)).unwrap_or_default()
+    }
+
+    pub fn is_optional(self) -> bool {
+        self.default.read_value().is_null()
+    }
+
+    pub fn has_problem(self) -> Option<&'static str> {
+        self.problem.read().is_some().then_some("true")
+    }
+
+    /// Shows a value at once, while its control is still in use.
+    pub fn preview(self, value: Value) {
+        self.complain(app().preview(&self.key(), value).err().map(|error| error.to_string()));
+    }
+
+    pub fn set(self, value: Value) {
+        self.preview(value);
+        app().commit();
+    }
+
+    pub fn complain(self, problem: Option<String>) {
+        if self.problem.try_get_untracked().is_some_and(|shown| shown != problem) {
+            self.problem.set(problem);
+        }
+    }
+
+    /// The label and reset, the control, an optional slider under them, and the help.
+    pub fn row(self, control: AnyView, slider: Option<AnyView>) -> AnyView {
+        let origin = move || {
+            self.key.try_with_value(|key| app().origin(key).unwrap_or_else(|| self.default.get_value()))
+        };
+        let is_unchanged = Memo::new(move |_| origin().is_none_or(|origin| origin == self.value()));
+        let reset = move |_| {
+            self.set(untrack(origin).unwrap_or_default());
+            focus(&self.id());
+        };
+        view! {
+            <div class="field">
+                <div class="field-line">
+                    <label for=self.id()>{self.param.label}</label>
+                    <button
+                        class="icon reset"
+                        title="Reset"
+                        aria-label=format!("Reset {}", self.param.label)
+                        disabled=is_unchanged
+                        on:click=reset
+                    ></button>
+                    {control}
+                </div>
+                {slider}
+                {move || self.problem.get().map(|problem| view! { <p class="field-problem" role="alert">{problem}</p> })}
+                <p class="hint" id=self.help_id()>{self.param.help}</p>
+            </div>
+        }
+        .into_any()
+    }
+}
+
+/// A button that disables itself would otherwise leave the keyboard nowhere.
+fn focus(id: &str) {
+    use wasm_bindgen::JsCast;
+    if let Some(element) = document().get_element_by_id(id) {
+        _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}

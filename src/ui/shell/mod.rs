@@ -1,0 +1,58 @@
+//! The frame of the page: the top bar, the answer, the inputs and the tabs.
+
+mod answer;
+mod bar;
+mod tabs;
+
+use crate::{inputs, prelude::*, sharing, usage, views};
+
+pub fn page() -> AnyView {
+    // On a narrow screen the inputs and the views take turns.
+    let editing = RwSignal::new(false);
+    view! {
+        <div class="app" class:editing=editing>
+            <header>{bar::bar()} {answer::answer()}</header>
+            <div class="pane-switch">
+                <Segmented label="Show" options=vec![(false, "Results"), (true, "Inputs")] value=editing />
+            </div>
+            <aside aria-label="Inputs">{inputs::groups()}</aside>
+            <main>
+                {tabs::tab_list()}
+                <div class="scroll">
+                    <div class="panels">{error} {usage::panel()} {views::hardware::panel()} {sharing::panel()}</div>
+                    {tabs::tab_panel()}
+                </div>
+            </main>
+            <div class="drop-target" aria-hidden="true">
+                <b>"Drop to open"</b>
+                <span>"Usage exports, benchmark results or a scenario. Nothing leaves this browser."</span>
+            </div>
+        </div>
+        {sharing::report()}
+    }
+    .into_any()
+}
+
+fn error() -> Option<AnyView> {
+    let message = app().error.get()?;
+    let view = view! {
+        <div class="notice bad error">
+            <div role="alert">{message}</div>
+            <button class="icon close" aria-label="Dismiss" on:click=|_| app().error.set(None)></button>
+        </div>
+    };
+    Some(view.into_any())
+}
+
+/// After a panic no Rust runs again, so this goes straight to the document.
+pub fn show_crash(why: &str) {
+    let Ok(notice) = document().create_element("div") else { return };
+    notice.set_class_name("crash");
+    _ = notice.set_attribute("role", "alert");
+    let text = format!(
+        "Loadline has stopped on a fault of its own. Reload the page to go on from your last change. ({why})"
+    );
+    notice.set_text_content(Some(&text));
+    _ = gloo::utils::body().append_child(&notice);
+    _ = gloo::utils::body().remove_attribute("data-busy");
+}

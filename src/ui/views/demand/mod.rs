@@ -1,0 +1,7 @@
+//! The Demand view.
+
+use crate::prelude::*;
+
+pub fn view() -> AnyView {
+    ().into_any()
+}

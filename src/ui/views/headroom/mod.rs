@@ -1,0 +1,7 @@
+//! The Headroom view.
+
+use crate::prelude::*;
+
+pub fn view() -> AnyView {
+    ().into_any()
+}

@@ -1,0 +1,15 @@
+//! The pieces that views are made of.
+
+mod card;
+mod controls;
+mod dialog;
+mod notice;
+mod stat;
+mod table;
+
+pub use card::{Card, Fold};
+pub use controls::{Menu, Progress, Segmented, Select};
+pub use dialog::Dialog;
+pub use notice::{Badge, Notice, Tone};
+pub use stat::{Figure, Stat, Stats};
+pub use table::{Table, TableData};

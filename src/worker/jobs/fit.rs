@@ -1,0 +1,1 @@
+//! Reading benchmarks and fitting a step cost to them.

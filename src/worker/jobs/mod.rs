@@ -1,0 +1,29 @@
+//! The jobs that a worker can run.
+
+pub mod fit;
+pub mod import;
+pub mod simulate;
+
+use js_sys::Array;
+use wasm_bindgen::JsValue;
+
+use super::{Context, Job, message};
+
+/// Runs the job that a request names, and gives its encoded output.
+pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsValue, String> {
+    macro_rules! try_each {
+        ($($job:ty,)*) => {$(
+            if name == <$job>::NAME {
+                return Ok(message::encode(&message::decode::<$job>(request, 1)?.run(context).await?));
+            }
+        )*};
+    }
+    try_each! {
+        // Usage.
+
+        // Hardware.
+
+        // Simulation.
+    }
+    Err(format!("This worker has no job called {name}. Reload the page."))
+}

@@ -1,0 +1,1 @@
+//! Simulating a plan request by request.

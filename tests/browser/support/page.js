@@ -1,0 +1,142 @@
+// Loadline in Chromium, driven as a user would drive it.
+
+import { chromium } from "playwright-core";
+import { SITE, program } from "./project.js";
+import { serve } from "./server.js";
+
+export const VIEWS = ["Demand", "Hardware", "Sizing", "Queue", "Limits", "Headroom", "Cost and ROI", "What if"];
+
+/** @param {string[]} [args] */
+export function launch(args = []) {
+  const executablePath = program(process.env.LOADLINE_CHROMIUM ?? "chromium", "chromium-browser", "google-chrome");
+  if (!executablePath) throw new Error("Chromium is not on PATH. Install it, or name it in LOADLINE_CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-quic", ...args] });
+}
+
+/** One tab in a clean profile of its own. */
+export class App {
+  /** Panics, uncaught errors, policy violations, native dialogs and requests to other origins. @type {string[]} */
+  faults = [];
+
+  /**
+   * @param {import("playwright-core").Browser} browser
+   * @param {string} url
+   * @param {import("playwright-core").BrowserContextOptions} [options]
+   */
+  static async create(browser, url, options) {
+    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+    context.setDefaultTimeout(120_000);
+    return new App(await context.newPage(), url);
+  }
+
+  /**
+   * @param {import("playwright-core").Page} page
+   * @param {string} url
+   */
+  constructor(page, url) {
+    this.page = page;
+    this.url = url;
+    page.on("pageerror", (error) => this.faults.push(error.stack ?? error.message));
+    page.on("dialog", (dialog) => {
+      this.faults.push(`dialog: ${dialog.message()}`);
+      return dialog.dismiss();
+    });
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) this.faults.push(message.text());
+    });
+    page.context().on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(url).origin) this.faults.push(`request: ${request.url()}`);
+    });
+  }
+
+  /** @param {string} [link] A fragment, or a link of which only the fragment counts. */
+  async goto(link = "") {
+    await this.page.goto(this.url + new URL(link, this.url).hash);
+    await this.idle();
+  }
+
+  /** Waits until no import or simulation runs, and the page is painted. */
+  async idle() {
+    do {
+      await this.page.locator("body:not([data-busy])").waitFor({ state: "attached" });
+      await this.page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
+    } while (await this.page.locator("body[data-busy]").count());
+    this.faults.push(...(await this.page.locator(".crash").allTextContents()));
+  }
+
+  /** @param {string[] | {name: string, mimeType: string, buffer: Buffer}[]} files */
+  async open(...files) {
+    await this.page.getByTestId("open").setInputFiles(files);
+    await this.idle();
+  }
+
+  /** @param {string} name */
+  async view(name) {
+    await this.page.getByRole("tab", { name, exact: true }).click();
+    await this.idle();
+  }
+
+  /**
+   * A key's field, switch or list, with the folds around it opened.
+   * @param {string} key
+   */
+  async field(key) {
+    const field = this.page.locator(`[data-param="${key}"]:not([type=range])`).first();
+    await field.evaluate((element) => {
+      for (let fold = element.closest("details"); fold; fold = fold.parentElement?.closest("details") ?? null) fold.open = true;
+    });
+    return field;
+  }
+
+  /**
+   * Enters a value as the field shows it, so a share as a percentage.
+   * @param {string} key
+   * @param {string | number | boolean} value
+   */
+  async set(key, value) {
+    const field = await this.field(key);
+    if (typeof value === "boolean") await field.setChecked(value);
+    else if (await field.evaluate((element) => element.tagName === "SELECT")) await field.selectOption(String(value));
+    else await field.fill(String(value)).then(() => field.blur());
+    await this.idle();
+  }
+
+  answer() {
+    return this.page.getByTestId("answer").innerText();
+  }
+
+  /** All errors on screen, as one text. */
+  async alert() {
+    return (await this.page.getByRole("alert").allInnerTexts()).join("\n");
+  }
+
+  /** @param {string} label The value of the first figure with this label. */
+  stat(label) {
+    const named = this.page.locator(".stat-label").getByText(label, { exact: true });
+    return this.page.locator(".stat", { has: named }).locator(".stat-value").first().innerText();
+  }
+
+  /** @param {string} label The cells of the table with this label, header first. */
+  table(label) {
+    const rows = this.page.getByRole("group", { name: label, exact: true }).locator("tr");
+    return rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent ?? "")));
+  }
+}
+
+/**
+ * Opens the built site, runs `action`, and closes everything.
+ * @template T
+ * @param {(app: App) => Promise<T>} action
+ * @param {import("playwright-core").BrowserContextOptions} [options]
+ */
+export async function withApp(action, options) {
+  const [browser, site] = await Promise.all([launch(), serve(SITE)]);
+  try {
+    const app = await App.create(browser, site.url, options);
+    await app.goto();
+    return await action(app);
+  } finally {
+    site.close();
+    await browser.close();
+  }
+}
