@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Business, Fleet};
+use super::settings::{Alerts, Business, Fleet, RunwaySettings};
 use crate::engine::{
     demand::{
         DemandSettings, Profile,
@@ -59,6 +59,10 @@ section! {
         overload: Overload = Overload::default() => Param::table("Overload", Overload::TABLE);
         /// The speed that users were promised.
         target: Target = Target::default() => Param::table("Target", Target::TABLE);
+        /// The levels of use that call for action.
+        alerts: Alerts = Alerts::default() => Param::table("Headroom alerts", Alerts::TABLE);
+        /// Growth from here on, and the time that an order takes.
+        runway: RunwaySettings = RunwaySettings::default() => Param::table("Runway", RunwaySettings::TABLE);
         /// Revenue, and what slow service does to it.
         business: Business = Business::default() => Param::table("Business", Business::TABLE);
     }

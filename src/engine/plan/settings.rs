@@ -1,16 +1,16 @@
-//! The tables for the fleet, its prices and the business around it.
+//! The tables for the fleet, its prices, its alerts and the business around it.
 
 use crate::engine::param::{Param, section};
 
 section! {
     pub struct Fleet {
-        /// Committed GPUs cover demand up to this percentile of windows.
+        /// Committed GPUs cover demand up to this percentile of windows. 0 reserves none.
         reserved_percentile: f64 = 50.0 => Param::number("Reserve up to", "percentile", 0.0, 100.0).main();
-        /// On-demand GPUs cover the rest up to this percentile.
+        /// On-demand GPUs cover the rest up to this percentile. 0 rents none.
         burst_percentile: f64 = 95.0 => Param::number("Burst up to", "percentile", 0.0, 100.0).main();
         /// List price of one GPU for an hour.
         on_demand_per_gpu_hour: f64 = 4.0 => Param::number("On-demand price", "$/GPU-hour", 0.0, 1e4).slider(0.0, 15.0).main();
-        /// Off the list price for GPUs that you commit to.
+        /// Off the list price for GPUs that you commit to. A year's commitment gets 20 to 40%.
         reserved_discount: f64 = 0.35 => Param::share("Reserved discount", 0.0, 1.0).slider(0.0, 0.8).main();
         /// Need is multiplied by this once, before rounding up. 1.2 to 1.3 is usual.
         safety_factor: f64 = 1.0 => Param::number("Safety factor", "×", 0.1, 100.0).slider(1.0, 3.0);
@@ -20,6 +20,36 @@ section! {
         max_burst_replicas: Option<u32> = None => Param::whole("Burst cap", "replicas", 0.0, 1e6).log_slider(1.0, 2000.0);
         /// From asking for a burst replica to its first request. It is billed from the asking.
         provisioning_minutes: f64 = 10.0 => Param::number("Provisioning delay", "min", 0.0, 1440.0).slider(0.0, 60.0);
+        /// Reserved on top of the count above, in case one fails. They serve like the others.
+        spare_replicas: u32 = 0 => Param::whole("Spare replicas", "replicas", 0.0, 1e6).slider(0.0, 20.0);
+        /// Reserved GPUs come in whole machines of this many. Left out: any number can be reserved.
+        gpus_per_node: Option<u32> = None => Param::whole("GPUs a node", "GPUs", 1.0, 1024.0).slider(1.0, 16.0);
+        /// How long reserved GPUs must be paid for.
+        term_months: u32 = 12 => Param::whole("Term of commitment", "months", 1.0, 120.0).slider(1.0, 36.0);
+        /// What running any GPUs at all costs in people and tooling.
+        staff_cost_per_month: f64 = 0.0 => Param::number("Staff cost", "$/month", 0.0, 1e9).slider(0.0, 100_000.0);
+    }
+}
+
+section! {
+    pub struct Alerts {
+        /// At this use, look for a gain from caching or shaping.
+        watch_level: f64 = 0.5 => Param::share("Watch at", 0.01, 1.0);
+        /// At this use, plan and order more capacity.
+        order_level: f64 = 0.7 => Param::share("Order at", 0.01, 1.0);
+        /// At this use, shape traffic now and expedite the order.
+        urgent_level: f64 = 0.85 => Param::share("Urgent at", 0.01, 1.0);
+        /// Use must stay above a level this long to count as an episode, or to fire an exported rule.
+        min_duration_minutes: f64 = 15.0 => Param::number("For at least", "min", 0.0, 1e5).slider(0.0, 360.0);
+    }
+}
+
+section! {
+    pub struct RunwaySettings {
+        /// How fast demand grows from here. Left out: fitted, given four weeks of history or more.
+        growth_per_month: Option<f64> = None => Param::share("Growth a month", -0.9, 10.0).slider(0.0, 1.0);
+        /// From ordering more capacity to having it.
+        lead_time_days: f64 = 45.0 => Param::number("Lead time", "days", 0.0, 1000.0).slider(0.0, 180.0);
     }
 }
 
@@ -29,9 +59,19 @@ section! {
         arr: f64 = 0.0 => Param::number("Yearly revenue", "$", 0.0, 1e13).log_slider(1e5, 1e10).main();
         /// The part of revenue that is kept; churn costs you only this.
         gross_margin: f64 = 1.0 => Param::share("Gross margin", 0.0, 1.0).main();
+        /// The part of revenue that leaves in a year when service is as slow as it gets.
+        base_churn: f64 = 0.1 => Param::share("Churn a year", 0.0, 1.0).slider(0.0, 0.5).main();
+        /// The part of that churn that slow service causes. An assumption: 40% is often quoted, without a source.
+        slow_service_share: f64 = 0.2 => Param::share("Caused by slow service", 0.0, 1.0);
+        /// When this many requests miss the target, that part of the churn is fully felt.
+        fully_felt_missed_share: f64 = 0.05 => Param::share("Fully felt at", 1e-4, 1.0).log_slider(0.001, 1.0);
         /// Your own figure for the share of ARR a year that headroom saves, in place of the churn curve.
         churn_avoided: Option<f64> = None => Param::share("Churn avoided", 0.0, 1.0).slider(0.0, 0.2);
         /// Your own figure for what headroom costs, in place of the plan's.
         headroom_cost_per_month: Option<f64> = None => Param::number("Headroom cost", "$/month", 0.0, 1e12).log_slider(1e3, 1e7);
+        /// Payback is looked for over this long.
+        horizon_years: u32 = 3 => Param::whole("Horizon", "years", 1.0, 20.0).slider(1.0, 10.0);
+        /// For the cost a customer. Left out: as in the full estimate, if there is one.
+        customers: Option<u32> = None => Param::whole("Paying customers", "customers", 1.0, 1e9).log_slider(10.0, 1e6);
     }
 }

@@ -16,7 +16,26 @@ impl Settings {
 
     pub(super) fn as_written(mut document: Value) -> Result<Self, ParamError> {
         param::validate(Self::TABLE, &mut document)?;
-        serde_json::from_value(document).map_err(|error| ParamError::new("scenario", error.to_string()))
+        let settings: Self = serde_json::from_value(document)
+            .map_err(|error| ParamError::new("scenario", error.to_string()))?;
+        settings.check_rivals()?;
+        Ok(settings)
+    }
+
+    /// Two answers to one question are refused, since either choice between them would be a silent one.
+    fn check_rivals(&self) -> Result<(), ParamError> {
+        let Self { demand, deployment, .. } = self;
+        if demand.quick.is_some() && demand.estimate.is_some() {
+            return Err(ParamError::new("demand.quick", "demand.estimate is given too. Keep one of them"));
+        }
+        let sources = [deployment.step_ms.is_some(), deployment.flat.is_some(), deployment.specs.is_some()];
+        if sources.into_iter().filter(|given| *given).count() > 1 {
+            return Err(ParamError::new(
+                "deployment",
+                "it has more than one of step_ms, flat and specs. Keep one",
+            ));
+        }
+        Ok(())
     }
 
     /// Every key; those that are left out are null.
@@ -32,7 +51,11 @@ impl Settings {
             drop_rivals(&mut document, key);
         }
         put(&mut document, key, value).map_err(|problem| ParamError::new(key, problem))?;
-        Self::from_document(document)
+        let mut changed = Self::from_document(document)?;
+        if key.starts_with("deployment.step_ms") && changed.deployment.step_ms != self.deployment.step_ms {
+            changed.deployment.benchmark.iter_mut().for_each(|benchmark| benchmark.edited = true);
+        }
+        Ok(changed)
     }
 
     /// Applies `KEY=VALUE` as typed on a command line. An empty value leaves the key out.
@@ -52,17 +75,21 @@ impl Settings {
     }
 }
 
-/// Tables of which a scenario holds one: setting a key of one leaves the others out.
-const RIVALS: &[&[&str]] = &[&["deployment.step_ms", "deployment.flat"]];
+/// Setting a key within the first table leaves out the others, which would contradict it.
+const RIVALS: [(&str, &[&str]); 5] = [
+    ("demand.quick", &["/demand/estimate"]),
+    ("demand.estimate", &["/demand/quick"]),
+    ("deployment.step_ms", &["/deployment/flat", "/deployment/specs"]),
+    ("deployment.flat", &["/deployment/step_ms", "/deployment/specs", "/deployment/benchmark"]),
+    ("deployment.specs", &["/deployment/step_ms", "/deployment/flat", "/deployment/benchmark"]),
+];
 
 fn drop_rivals(document: &mut Value, key: &str) {
     let is_within =
-        |table: &&str| key.strip_prefix(*table).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    for rivals in RIVALS.iter().filter(|rivals| rivals.iter().any(is_within)) {
-        for rival in rivals.iter().filter(|rival| !is_within(rival)) {
-            if let Some(table) = document.pointer_mut(&format!("/{}", rival.replace('.', "/"))) {
-                *table = Value::Null;
-            }
+        |table: &str| key.strip_prefix(table).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    for rival in RIVALS.iter().filter(|(table, _)| is_within(table)).flat_map(|(_, rivals)| *rivals) {
+        if let Some(table) = document.pointer_mut(rival) {
+            *table = Value::Null;
         }
     }
 }

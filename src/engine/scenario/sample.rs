@@ -16,10 +16,13 @@ impl Scenario {
 }
 
 impl Settings {
-    /// Takes the sample's hardware where the scenario has none.
+    /// Takes the sample's demand and hardware where the scenario has none.
     pub(super) fn fill_from_sample(&mut self) {
-        if self.deployment.step_ms.is_none() && self.deployment.flat.is_none() {
-            self.deployment.step_ms = SAMPLE.deployment.step_ms;
+        if self.demand.quick.is_none() && self.demand.estimate.is_none() {
+            self.demand.estimate.clone_from(&SAMPLE.demand.estimate);
+        }
+        if !self.deployment.has_hardware() {
+            self.deployment = self.deployment.with_hardware_of(&SAMPLE.deployment);
         }
     }
 }
