@@ -182,7 +182,7 @@ fn y_range(chart: &Chart, extents: &[Vec<Extent>], x: &Ruler, tick_count: f64) -
         Scale::Linear => {
             let label_room = if chart.horizontal { 0.16 } else { 0.08 };
             let room = (to - from) * if has_labels { label_room } else { 0.02 };
-            let step = ticks::step(axis.unit, (to - from + room) / tick_count) / 2.0;
+            let step = ticks::step(axis.unit, (to - from + room) / tick_count) / 4.0;
             let low = if from < 0.0 { from - room } else { from };
             ((low / step).floor() * step, ((to + room) / step).ceil() * step)
         }

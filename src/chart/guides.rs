@@ -59,8 +59,10 @@ fn foot_axis(axis: &Axis, ruler: &Ruler, plot: Rect, with_grid: bool) -> Vec<Sha
     )];
     let slot_px = plot.width() / ticks.len().max(1) as f64;
     let wraps = axis.is_category() && axis.label.is_empty() && slot_px >= 36.0;
+    let widest_px = ticks.iter().map(|(_, label)| text_width(label)).fold(0.0, f64::max);
+    let every = if axis.is_category() && !wraps { ((widest_px + 6.0) / slot_px).ceil() as usize } else { 1 };
     let mut free_from = 0.0;
-    for (value, label) in ticks {
+    for (value, label) in ticks.into_iter().step_by(every) {
         let x = ruler.px(value);
         if with_grid {
             shapes.push(rule(Rect { left: x, right: x, ..plot }, Ink::Grid, 1.0));

@@ -1,5 +1,5 @@
 //! Work that is too long for the page's thread: its messages, and the jobs that a worker runs.
-#![cfg(feature = "web")]
+#![cfg(feature = "worker")]
 
 mod job;
 pub mod jobs;

@@ -63,12 +63,8 @@ fn typed(field: Field, range: Range, value: Memo<Option<f64>>) -> AnyView {
             }
         }
     };
-    let unit = move || match value.get() {
-        Some(large) if large >= 1e5 => format!("{} · {}", field.param.unit, words::compact(large))
-            .trim_start_matches([' ', '·'])
-            .to_owned(),
-        _ => field.param.unit.to_owned(),
-    };
+    // A long run of digits is hard to read, so it is covered by its short form until it is edited.
+    let short = move || value.get().filter(|large| *large >= 1e5).map(words::compact);
     view! {
         <span class="box">
             <input
@@ -85,7 +81,8 @@ fn typed(field: Field, range: Range, value: Memo<Option<f64>>) -> AnyView {
                 on:input=on_input
                 on:change=move |_| finish()
             />
-            <span class="unit">{unit}</span>
+            <span class="short" aria-hidden="true" data-text=short></span>
+            <span class="unit">{field.param.unit}</span>
         </span>
     }
     .into_any()

@@ -50,7 +50,7 @@ pub async fn run<J: Job>(
 }
 
 async fn submit(
-    name: &str,
+    name: &'static str,
     place: Place,
     job: wasm_bindgen::JsValue,
     files: &[File],
@@ -64,7 +64,7 @@ async fn submit(
         request.extend(files);
         let least_busy = (0..pool.slots.len()).min_by_key(|index| pool.slots[*index].load());
         let slot = least_busy.filter(|_| place == Place::Anywhere).unwrap_or(HOLDER);
-        pool.slots[slot].add(Pending::new(id, request, place, Some((sender, progress))));
+        pool.slots[slot].add(Pending::new(id, name, request, place, Some((sender, progress))));
         Ticket { slot, id }
     });
     receiver.await.unwrap_or_else(|_| Err("The job was dropped.".to_owned()))

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use futures::channel::oneshot;
 use gloo::events::EventListener;
-use js_sys::{Array, Date};
+use js_sys::{Array, Date, Object};
 use loadline::worker::{
     Place,
     message::{self, BUILD_ID, JobId, Reply, Request},
 };
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, Worker, WorkerOptions, WorkerType};
 
 use super::with_slot;
@@ -22,22 +22,43 @@ const BUSY_PATIENCE_S: u32 = 30;
 const NOT_LOADED: &str = "The part of Loadline that reads files and simulates could not be loaded, or is from \
     another version. Reload the page; if that does not help, copy all of dist/ to the server again.";
 
+// Jobs show by name in the browser's profiler, and the benchmarks read their times there.
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn now_ms() -> f64;
+    #[wasm_bindgen(js_namespace = performance, catch)]
+    fn measure(name: &str, options: &Object) -> Result<(), JsValue>;
+}
+
 type Caller = (oneshot::Sender<Result<Array, String>>, Rc<dyn Fn(f64)>);
 
 pub struct Pending {
     id: JobId,
+    name: &'static str,
     request: Array,
     place: Place,
     /// None once cancelled, and for the job that restores the usage.
     caller: Option<Caller>,
     restores: bool,
     sent: bool,
+    sent_ms: f64,
     retried: bool,
 }
 
 impl Pending {
-    pub fn new(id: JobId, request: Array, place: Place, caller: Option<Caller>) -> Self {
-        Self { id, request, place, restores: caller.is_none(), caller, sent: false, retried: false }
+    pub fn new(id: JobId, name: &'static str, request: Array, place: Place, caller: Option<Caller>) -> Self {
+        Self {
+            id,
+            name,
+            sent_ms: 0.0,
+            request,
+            place,
+            restores: caller.is_none(),
+            caller,
+            sent: false,
+            retried: false,
+        }
     }
 
     fn answer(self, result: Result<Array, String>) {
@@ -115,6 +136,7 @@ impl Slot {
             Some(Thread { worker, ready: true, .. }) => {
                 for job in &mut self.pending {
                     if !std::mem::replace(&mut job.sent, true) {
+                        job.sent_ms = now_ms();
                         _ = worker.post_message(&job.request);
                     }
                     if job.restores {
@@ -135,7 +157,7 @@ impl Slot {
             return self.pending.drain(..).for_each(|job| job.answer(Err(NOT_LOADED.to_owned())));
         };
         if let Some((id, request)) = self.loaded_by.clone() {
-            self.pending.insert(0, Pending::new(id, request, Place::LoadsUsage, None));
+            self.pending.insert(0, Pending::new(id, "restore", request, Place::LoadsUsage, None));
         }
         let index = self.index;
         let on_message = EventListener::new(&worker, "message", move |event| {
@@ -170,6 +192,13 @@ impl Slot {
         let job = self.pending.remove(position);
         if job.place == Place::LoadsUsage && result.is_ok() {
             self.loaded_by = Some((id, job.request.clone()));
+        }
+        if result.is_ok() {
+            _ = measure(
+                job.name,
+                &Object::from_entries(&Array::of1(&Array::of2(&"start".into(), &job.sent_ms.into())))
+                    .unwrap_or_default(),
+            );
         }
         job.answer(result);
         self.flush();

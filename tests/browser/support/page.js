@@ -101,6 +101,24 @@ export class App {
     await this.idle();
   }
 
+  /** The worker jobs that have finished since the last call, each timed from its sending to its reply. */
+  jobs() {
+    return this.page.evaluate(() => {
+      const measures = performance.getEntriesByType("measure");
+      performance.clearMeasures();
+      return measures.map(({ name, duration }) => ({ name, ms: duration }));
+    });
+  }
+
+  /** Each worker's WebAssembly memory in bytes. It never shrinks, so this is its peak. */
+  workerMemory() {
+    const bytes = async () => {
+      const module = await import(`./loadline-worker.js${location.search}`);
+      return /** @type {number} */ ((await module.default()).memory.buffer.byteLength);
+    };
+    return Promise.all(this.page.workers().map((worker) => worker.evaluate(bytes)));
+  }
+
   answer() {
     return this.page.getByTestId("answer").innerText();
   }
