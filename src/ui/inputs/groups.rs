@@ -44,7 +44,7 @@ const GROUPS: [Group; 5] = [
         controls: &[],
         main: "target",
         shown: &[],
-        folded: &["overload", "tenancy", "seed"],
+        folded: &["overload", "tenancy", "alerts", "runway", "seed"],
     },
     Group { title: "Business", controls: &[], main: "business", shown: &[], folded: &[] },
 ];

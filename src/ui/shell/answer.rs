@@ -1,7 +1,88 @@
-//! The answer in a sentence, and the four figures beside it.
+//! The answer in a sentence, with what it rests on and the tiers that it speaks of.
 
+use loadline::{chart::Ink, engine::scenario::Scenario};
+
+use super::figures;
 use crate::prelude::*;
 
 pub fn answer() -> AnyView {
-    view! { <div class="answer"><p data-testid="answer"></p></div> }.into_any()
+    view! {
+        <div class="answer">
+            <div class="sentence">
+                {subject()}
+                <p data-testid="answer">{move || app().plan.read().answer()}</p>
+                {tiers()}
+            </div>
+            <Stats figures=figures::all />
+        </div>
+    }
+    .into_any()
+}
+
+/// Which scenario this is, and the way to its assumptions.
+fn subject() -> impl IntoView {
+    let sample = Scenario::sample().settings;
+    let name = Memo::new(move |_| {
+        let Scenario { settings, profile } = &**app().scenario.read();
+        let name = Some(settings.name.clone()).filter(|name| !name.is_empty() && *name != sample.name);
+        match (name, profile) {
+            (Some(name), Some(profile)) => Some(format!("{name}, on {}", profile.source)),
+            (Some(name), None) => Some(name),
+            (None, Some(profile)) => Some(format!("Plan for {}", profile.source)),
+            (None, None) => {
+                (settings.demand.estimate != sample.demand.estimate).then(|| "Plan for your estimate".into())
+            }
+        }
+    });
+    let open = RwSignal::new(false);
+    let assumptions = move || {
+        app().plan.read().assumptions().into_iter().map(|text| view! { <li>{text}</li> }).collect_view()
+    };
+    view! {
+        <div class="subject">
+            <b class="sample" hidden=move || name.read().is_some()>"Sample"</b>
+            <span>
+                {move || name.get().unwrap_or("Made-up demand. Drop your usage export and a benchmark here, or move a slider.".into())}
+            </span>
+            <button class="link" on:click=move |_| open.set(true)>"Assumptions"</button>
+            <Dialog open title="What this plan assumes"><ol class="arithmetic">{assumptions}</ol></Dialog>
+        </div>
+    }
+}
+
+/// Each tier's colour, its share of requests, and what its name means.
+fn tiers() -> impl IntoView {
+    let tier = |ink: Ink,
+                name: &'static str,
+                meaning: &'static str,
+                share: fn(&loadline::engine::plan::TierShares) -> f64| {
+        view! {
+            <li>
+                <span class=format!("swatch ink-{}", ink.name())></span>
+                <span><b>{name} " " {move || words::percent(share(&app().plan.read().shares))}</b> " " {meaning}</span>
+            </li>
+        }
+    };
+    view! {
+        <ul class="legend" aria-label="Share of requests by tier">
+            {tier(Ink::Reserved, "Reserved", "GPUs always on", |shares| shares.reserved)}
+            {tier(Ink::Burst, "Burst", "rented when busy", |shares| shares.burst)}
+            {tier(Ink::Api, "API", "paid by the token", |shares| shares.api)}
+        </ul>
+    }
+}
+
+/// What the user should know before trusting the answer.
+pub fn warnings() -> AnyView {
+    let warnings = Memo::new(|_| app().plan.read().warnings());
+    let notice = move || {
+        let mut all = warnings.get().into_iter();
+        let first = all.next()?;
+        let more = (all.len() > 0).then(|| {
+            let summary = words::plural(all.len() as f64, "more warning");
+            view! { <details class="fold"><summary>{summary}</summary><ul>{all.map(|text| view! { <li>{text}</li> }).collect_view()}</ul></details> }
+        });
+        Some(view! { <div class="notice warn"><div>{first} {more}</div></div> })
+    };
+    notice.into_any()
 }

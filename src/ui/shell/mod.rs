@@ -2,6 +2,7 @@
 
 mod answer;
 mod bar;
+mod figures;
 mod tabs;
 
 use crate::{inputs, prelude::*, sharing, usage, views};
@@ -19,7 +20,7 @@ pub fn page() -> AnyView {
             <main>
                 {tabs::tab_list()}
                 <div class="scroll">
-                    <div class="panels">{error} {usage::panel()} {views::hardware::panel()} {sharing::panel()}</div>
+                    <div class="panels">{error} {usage::panel()} {views::hardware::panel()} {sharing::panel()} {answer::warnings()}</div>
                     {tabs::tab_panel()}
                 </div>
             </main>

@@ -13,7 +13,7 @@ use std::{
 use keys::Keys;
 use leptos::prelude::*;
 use loadline::{
-    engine::{param::ParamError, scenario::Scenario},
+    engine::{param::ParamError, plan::Plan, scenario::Scenario},
     formats::scenario_file,
 };
 use serde_json::Value;
@@ -28,6 +28,8 @@ pub struct App {
     pub scenario: Signal<Arc<Scenario>>,
     /// Follows a slider when it is released: one step of the history.
     pub committed: Signal<Arc<Scenario>>,
+    /// The estimate for `scenario`.
+    pub plan: Memo<Arc<Plan>>,
     /// Whether a worker holds the single requests behind the profile on screen, to replay them.
     pub can_replay: RwSignal<bool>,
     pub view: RwSignal<View>,
@@ -56,6 +58,7 @@ pub fn start() {
     let app = App {
         scenario: live.into(),
         committed: released.into(),
+        plan: Memo::new_with_compare(move |_| Arc::new(Plan::estimate(&live.read())), |_, _| true),
         can_replay: RwSignal::new(false),
         view: RwSignal::new(View::Sizing),
         theme: Theme::follow_system(),
