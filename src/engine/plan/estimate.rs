@@ -24,6 +24,8 @@ pub struct Plan {
     pub shares: TierShares,
     /// The estimate's figure. A simulation has the last word.
     pub missed_share: f64,
+    /// The customers of a full estimate.
+    pub(super) estimated_customers: Option<f64>,
 }
 
 impl Plan {
@@ -36,7 +38,21 @@ impl Plan {
         let ranked_need = Ranked::new(tiers.counted_need());
         let Outcome { fleet, cost, shares, missed_share } =
             tiers.outcome(FleetSize::planned(&settings, &ranked_need));
-        Self { settings, demand, windows, ranked_need, tiers, fleet, cost, shares, missed_share }
+        let estimate = settings.demand.estimate.as_ref().filter(|_| scenario.profile.is_none());
+        let estimated_customers =
+            estimate.map(|estimate| f64::from(estimate.customers.count) * settings.demand.scale);
+        Self {
+            settings,
+            demand,
+            windows,
+            ranked_need,
+            tiers,
+            fleet,
+            cost,
+            shares,
+            missed_share,
+            estimated_customers,
+        }
     }
 
     pub fn need(&self) -> &Need {

@@ -18,6 +18,8 @@ pub struct Need {
     pub mix: Mix,
     /// One replica at its limit on that mean request.
     pub point: OperatingPoint,
+    /// The figure that a short-prompt load test would quote for one replica.
+    pub decode_tokens_per_s: f64,
     /// Whether a replica meets the target on that request when it has nothing else to do.
     pub can_meet_target: bool,
 }
@@ -41,7 +43,11 @@ impl Need {
         let fastest_ttft_ms = capacity.at_batch(mix, 1.0).ttft_ms + settings.gateway.delay_ms;
         let can_meet_target =
             point.bound_by != Bound::TargetOutOfReach && fastest_ttft_ms <= settings.target.ttft_ms;
-        Self { replicas, kv_shares, mix, point, can_meet_target }
+        let short_prompt =
+            Load { requests: 1.0, input_tokens: 128.0, cached_input_tokens: 0.0, output_tokens: 1024.0 };
+        let decode_tokens_per_s =
+            capacity.at(Mix::of(&short_prompt)).requests_per_s * short_prompt.output_tokens;
+        Self { replicas, kv_shares, mix, point, decode_tokens_per_s, can_meet_target }
     }
 }
 

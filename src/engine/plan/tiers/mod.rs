@@ -9,11 +9,13 @@ mod excess;
 mod level;
 mod outcome;
 mod overflow;
+mod price_list;
 
 use std::sync::Arc;
 
 pub use level::Level;
 pub use outcome::{Cost, Outcome, TierShares};
+pub use price_list::{Grid, PriceList};
 
 use self::excess::Excess;
 use super::{FleetSize, Need, Settings, fleet::whole_replicas};
@@ -142,7 +144,7 @@ impl Tiers {
     }
 
     /// From a total over the counted windows to a month of 730 hours.
-    fn per_month(&self, total: f64) -> f64 {
+    pub(super) fn per_month(&self, total: f64) -> f64 {
         ratio(total * MONTH_S, self.counted_s)
     }
 

@@ -34,6 +34,13 @@ pub struct Cost {
     pub commitment: f64,
 }
 
+impl Cost {
+    pub fn with_api(self, api_per_month: f64) -> Self {
+        let per_month = self.per_month - self.api_per_month + api_per_month;
+        Self { per_month, per_year: 12.0 * per_month, api_per_month, ..self }
+    }
+}
+
 /// Shares of all requests, by windows' means.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct TierShares {
