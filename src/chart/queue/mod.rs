@@ -1,1 +1,3 @@
 //! The charts of the Queue view.
+
+pub mod tables;

@@ -56,6 +56,10 @@ impl Meter {
         self.capacity
     }
 
+    pub(super) fn can_hold(&self, amount: f64) -> bool {
+        amount <= self.capacity * (1.0 + SLACK)
+    }
+
     /// The first instant from `now_s` on at which `amount` fits; infinite if it never can.
     #[inline]
     pub fn ready_s(&mut self, amount: f64, now_s: f64) -> f64 {
@@ -65,7 +69,7 @@ impl Meter {
         if over <= slack {
             return now_s;
         }
-        if amount > self.capacity + slack {
+        if !self.can_hold(amount) {
             return f64::INFINITY;
         }
         let ready_s = match &self.counting {
@@ -83,9 +87,10 @@ impl Meter {
         ready_s.max(now_s.next_up())
     }
 
-    /// Counts `amount`, whether or not it fits. Call [`Meter::ready_s`] for the same instant first.
+    /// Counts `amount`, whether or not it fits.
     #[inline]
     pub fn charge(&mut self, amount: f64, now_s: f64) {
+        self.advance(now_s);
         self.used += amount;
         match &mut self.counting {
             Counting::Bucket { .. } => self.used = self.used.min(self.capacity),

@@ -69,7 +69,6 @@ impl RateLimiter {
                 let overlap_s = timeline.time_s(step + 1).min(until_s) - timeline.time_s(step).max(from_s);
                 self.provider.lasting_charge(*limit, load) * overlap_s.max(0.0) / f64::from(timeline.step_s)
             });
-            meter.ready_s(0.0, now_s);
             meter.charge(used.sum::<f64>().min(meter.capacity()), now_s);
         }
     }
@@ -111,6 +110,16 @@ impl RateLimiter {
             under_way.push(now_s + self.provider.busy_s(request), (*request, now_s));
         }
         Ok(())
+    }
+
+    /// Whether the request would be admitted if nothing else were sent.
+    pub fn can_ever_admit(&self, request: &Load) -> bool {
+        let is_held = self.provider.holds_max_tokens != Hold::No;
+        self.provider.concurrent_requests != Some(0)
+            && self
+                .meters
+                .iter()
+                .all(|(limit, meter)| meter.can_hold(self.provider.charge(*limit, request, is_held)))
     }
 
     /// When an answer next ends and so may make room sooner than a refusal said.

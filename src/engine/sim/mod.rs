@@ -1,10 +1,31 @@
 //! The serving system, request by request.
+//!
+//! A request passes the gateway and its tenant's quota. The router then gives it to reserved GPUs, burst
+//! GPUs or the providers in order, and the overload policy decides what happens when all are full.
 
+mod api;
+mod arrivals;
+mod bottleneck;
+mod fleet;
+mod gateway;
+mod line;
 mod load_test;
+mod metrics;
+mod quota;
+mod random;
 mod replica;
+pub mod report;
 mod request;
+mod router;
 pub mod settings;
+mod simulation;
+mod system;
 
+pub use bottleneck::Cause;
 pub use load_test::{Timing, load_test};
+pub use metrics::Row;
 pub use replica::{Replica, Served, Work};
+pub use report::Report;
 pub use request::Request;
+pub use simulation::Simulation;
+pub use system::{Faults, FleetSize, Stretch, System};

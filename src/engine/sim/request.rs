@@ -1,6 +1,7 @@
 //! One model call on its way through the system.
 
-use crate::engine::demand::Class;
+use super::Cause;
+use crate::engine::demand::{Class, Load};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Request {
@@ -18,8 +19,10 @@ pub struct Request {
     pub tenant: u16,
     pub stream: u16,
     pub class: Class,
-    /// Whether it arrived inside the measured period, and not in the warm-up.
-    pub measured: bool,
+    /// Whether it is a call in a task's chain.
+    pub chained: bool,
+    /// What last held it up, and takes the blame if it misses the target.
+    pub held_by: Option<Cause>,
 }
 
 impl Request {
@@ -36,12 +39,30 @@ impl Request {
             tenant: 0,
             stream: 0,
             class: Class::Interactive,
-            measured: true,
+            chained: false,
+            held_by: None,
         }
     }
 
     pub fn tokens(&self) -> u64 {
         u64::from(self.input_tokens) + u64::from(self.output_tokens)
+    }
+
+    #[inline]
+    pub fn load(&self) -> Load {
+        Load {
+            requests: 1.0,
+            input_tokens: self.input_tokens.into(),
+            cached_input_tokens: self.cached_input_tokens.into(),
+            output_tokens: self.output_tokens.into(),
+        }
+    }
+
+    /// A tenant's own quota keeps the blame, whatever comes after it.
+    pub(super) fn blame(&mut self, cause: Cause) {
+        if self.held_by != Some(Cause::Quota) {
+            self.held_by = Some(cause);
+        }
     }
 
     /// Tokens after the first, each of which takes a step of its own.

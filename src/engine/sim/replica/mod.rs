@@ -34,6 +34,17 @@ pub struct Work {
     pub preemptions: u64,
 }
 
+impl std::iter::Sum for Work {
+    fn sum<I: Iterator<Item = Self>>(works: I) -> Self {
+        works.fold(Self::default(), |sum, work| Self {
+            busy_s: sum.busy_s + work.busy_s,
+            sequence_s: sum.sequence_s + work.sequence_s,
+            kv_token_s: sum.kv_token_s + work.kv_token_s,
+            preemptions: sum.preemptions + work.preemptions,
+        })
+    }
+}
+
 /// The caller keeps the clock: at each [`Replica::due_s`] it calls `finish_run` and then `start_run`.
 ///
 /// Every request waits the same overhead before it joins the queue, so the replica works without it

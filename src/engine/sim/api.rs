@@ -1,0 +1,136 @@
+//! A provider as its client meets it: refusals, retries and a client-side queue.
+
+use super::{Cause, Request, Served, System, line::Line, random::Random, report::ProviderReport};
+use crate::engine::provider::{Limit, Provider, RateLimiter, Refusal};
+
+/// SDKs take a longer retry-after for a mistake, and use their own backoff.
+const LONGEST_RETRY_AFTER_S: f64 = 120.0;
+
+#[derive(Debug)]
+pub(super) struct Api {
+    index: u8,
+    limiter: RateLimiter,
+    outage_s: (f64, f64),
+    measured_from_s: f64,
+    /// The client-side queue.
+    pub line: Line,
+    /// What keeps the last request that was tried from being sent.
+    pub blocked_by: Cause,
+    pub report: ProviderReport,
+}
+
+impl Api {
+    pub fn new(index: usize, system: &System) -> Self {
+        let provider = &system.providers[index];
+        let mut limiter = RateLimiter::new(provider, &system.demand.timeline.clock, system.origin_s());
+        if let (timeline, loads) = &system.provider_loads
+            && let Some(loads) = loads.get(index)
+        {
+            limiter.carry_over(loads, timeline, system.start_s());
+        }
+        let outage_s = system.faults.provider_outage.filter(|_| index == 0);
+        Self {
+            index: index as u8,
+            limiter,
+            outage_s: outage_s.map_or((0.0, 0.0), |range_s| system.local(range_s)),
+            measured_from_s: system.measured_s().0,
+            line: Line::new(system),
+            blocked_by: Cause::ProviderOutage,
+            report: ProviderReport { name: provider.name.clone(), ..ProviderReport::default() },
+        }
+    }
+
+    pub fn provider(&self) -> &Provider {
+        self.limiter.provider()
+    }
+
+    /// Whether the request is small enough for every limit, however long it waits.
+    pub fn can_ever_take(&self, request: &Request) -> bool {
+        self.limiter.can_ever_admit(&request.load())
+    }
+
+    /// Calls the provider. A refusal gives the time to try again, if the client has a retry left.
+    #[inline]
+    pub fn call(
+        &mut self,
+        request: &Request,
+        attempt: u8,
+        now_s: f64,
+        random: &mut Random,
+    ) -> Result<Served, Option<f64>> {
+        let retry_after_s = if self.is_down(now_s) {
+            self.blocked_by = Cause::ProviderOutage;
+            f64::INFINITY
+        } else {
+            match self.limiter.send(&request.load(), now_s) {
+                Ok(()) => return Ok(self.serve(request, now_s)),
+                Err(refusal) => self.note(refusal, now_s),
+            }
+        };
+        if request.arrival_s >= self.measured_from_s {
+            self.report.refused_calls += 1;
+            self.report.refused_at_first += u64::from(attempt == 0);
+        }
+        Err((u32::from(attempt) < self.provider().max_retries)
+            .then(|| now_s + self.retry_wait_s(attempt, retry_after_s, random)))
+    }
+
+    pub fn give_up(&mut self, request: &Request) {
+        self.report.refused_after_retries += u64::from(request.arrival_s >= self.measured_from_s);
+    }
+
+    /// Sends a request only if it will not be refused. Otherwise it gives the time to look again.
+    pub fn send_if_it_fits(&mut self, request: &Request, now_s: f64) -> Result<Served, f64> {
+        if self.is_down(now_s) {
+            self.blocked_by = Cause::ProviderOutage;
+            return Err(self.outage_s.1);
+        }
+        match self.limiter.send_if_it_fits(&request.load(), now_s) {
+            Ok(()) => Ok(self.serve(request, now_s)),
+            Err(refusal) => {
+                self.note(refusal, now_s);
+                Err(refusal.ready_s.min(self.limiter.next_release_s()))
+            }
+        }
+    }
+
+    #[inline]
+    fn is_down(&self, now_s: f64) -> bool {
+        (self.outage_s.0..self.outage_s.1).contains(&now_s)
+    }
+
+    /// Returns the retry-after that comes with a refusal.
+    fn note(&mut self, refusal: Refusal, now_s: f64) -> f64 {
+        self.blocked_by = Cause::ProviderLimit { provider: self.index, limit: refusal.limit };
+        // It is in whole seconds, and a provider cannot know when another call will end.
+        if refusal.limit == Limit::ConcurrentRequests {
+            f64::INFINITY
+        } else {
+            (refusal.ready_s - now_s).ceil()
+        }
+    }
+
+    fn retry_wait_s(&self, attempt: u8, retry_after_s: f64, random: &mut Random) -> f64 {
+        let provider = self.provider();
+        if provider.obeys_retry_after && retry_after_s <= LONGEST_RETRY_AFTER_S {
+            return retry_after_s;
+        }
+        let backoff_s = (provider.retry_wait_s * f64::from(1_u32 << attempt)).min(provider.retry_max_wait_s);
+        backoff_s * (1.0 - provider.retry_jitter * random.uniform())
+            + provider.retry_jitter_s * random.uniform()
+    }
+
+    #[inline]
+    fn serve(&mut self, request: &Request, now_s: f64) -> Served {
+        let (provider, load) = (self.limiter.provider(), request.load());
+        if request.arrival_s >= self.measured_from_s {
+            self.report.load += load;
+        }
+        Served {
+            request: *request,
+            wait_s: now_s - request.arrival_s,
+            first_token_s: now_s + provider.ttft_ms * 1e-3,
+            finished_s: now_s + provider.busy_s(&load),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Requests in order of arrival, made as they are needed: a log replayed, or draws from a rate.
+
+mod replay;
+mod source;
+mod synthetic;
+
+use self::{replay::Replay, synthetic::Synthetic};
+use super::{Request, System};
+
+#[derive(Debug)]
+pub(super) struct Arrivals {
+    synthetic: Synthetic,
+    replay: Option<Replay>,
+    next_s: f64,
+}
+
+impl Arrivals {
+    pub fn new(system: &System) -> Self {
+        let replay = Replay::new(system);
+        let synthetic = Synthetic::new(system, replay.as_ref().map(Replay::stream));
+        let next_s = replay.as_ref().map_or(f64::INFINITY, Replay::next_s).min(synthetic.next_s());
+        Self { synthetic, replay, next_s }
+    }
+
+    /// Infinite when there are no more.
+    #[inline]
+    pub fn next_s(&self) -> f64 {
+        self.next_s
+    }
+
+    #[inline]
+    pub fn pop(&mut self, system: &System) -> Request {
+        let Some(replay) = &mut self.replay else {
+            let request = self.synthetic.pop(system);
+            self.next_s = self.synthetic.next_s();
+            return request;
+        };
+        let is_replayed = replay.next_s() <= self.synthetic.next_s();
+        let request = if is_replayed { replay.pop(system) } else { self.synthetic.pop(system) };
+        self.next_s = replay.next_s().min(self.synthetic.next_s());
+        request
+    }
+
+    /// The call that follows `call` in its task.
+    pub fn next_call(&mut self, call: &Request, finished_s: f64) -> Request {
+        self.synthetic.next_call(call, finished_s)
+    }
+
+    pub fn is_replayed(&self) -> bool {
+        self.replay.is_some()
+    }
+}

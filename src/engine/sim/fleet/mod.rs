@@ -1,0 +1,198 @@
+//! The GPUs: a pool for each tier, the queues before them, and their scaling.
+
+mod autoscaler;
+mod pool;
+mod tournament;
+
+use self::autoscaler::{Autoscaler, Traffic};
+pub(super) use self::pool::{Pool, PoolTotals};
+use super::{Cause, Request, System, line::Line, settings::RouteBy};
+use crate::engine::{
+    demand::Class,
+    hardware::{Bound, ReplicaModel},
+};
+
+pub(super) const RESERVED: usize = 0;
+pub(super) const BURST: usize = 1;
+/// The reserved replicas that are set aside for batch work.
+pub(super) const BULK: usize = 2;
+
+/// The autoscaler asks for enough to clear a backlog in this long.
+const CATCH_UP_S: f64 = 300.0;
+
+#[derive(Debug)]
+pub(super) struct Fleet {
+    pub model: ReplicaModel,
+    pub pools: [Pool; 3],
+    /// Requests for which no tier has room.
+    pub line: Line,
+    /// Batch work that waits for its own replicas, or else for spare room on the others.
+    pub batch_line: Line,
+    pub traffic: Traffic,
+    autoscaler: Autoscaler,
+    /// Requests a replica may hold before the router moves on.
+    threshold: f64,
+    defers_batch: bool,
+    last_shortage: Cause,
+}
+
+impl Fleet {
+    pub fn new(system: &System) -> Self {
+        let (size, tenancy, model) = (system.fleet, &system.tenancy, system.deployment.model());
+        let bulk = tenancy.batch_replicas.min(size.reserved_replicas);
+        let bulk_model =
+            ReplicaModel { max_batch: tenancy.batch_max_batch.unwrap_or(model.max_batch), ..model };
+        let tiers =
+            [(model, size.reserved_replicas - bulk), (model, size.max_burst_replicas), (bulk_model, bulk)];
+        let defers_batch = bulk > 0
+            || (tenancy.priority && tenancy.batch_wait_s.is_some() && tiers[RESERVED].1 + tiers[BURST].1 > 0);
+        let traffic = Traffic::new(system, |class| class == Class::Interactive || !defers_batch);
+        let mut fleet = Self {
+            model,
+            pools: tiers.map(|(model, most)| Pool::new(&model, most, system.measured_s())),
+            line: Line::new(system),
+            batch_line: Line::new(system),
+            autoscaler: Autoscaler::new(system, traffic.need()),
+            traffic,
+            threshold: 0.0,
+            defers_batch,
+            last_shortage: Cause::GpuCompute,
+        };
+        let start_s = system.start_s();
+        let burst = size.starting_burst_replicas.max(autoscaler::scheduled(system, start_s));
+        let starting = [tiers[RESERVED].1, if can_start(system, start_s) { burst } else { 0 }, bulk];
+        fleet.pools.iter_mut().zip(starting).for_each(|(pool, size)| pool.grow_to(size, start_s, 0.0));
+        fleet.set_threshold(system);
+        fleet
+    }
+
+    /// Whether batch work goes to `batch_line` rather than through the router.
+    #[inline]
+    pub fn defers_batch(&self) -> bool {
+        self.defers_batch
+    }
+
+    pub fn has_bulk_pool(&self) -> bool {
+        self.pools[BULK].cap() > 0
+    }
+
+    /// Whether it has, or may come to have, replicas that take any request.
+    pub fn exists(&self) -> bool {
+        self.pools[RESERVED].cap() + self.pools[BURST].cap() > 0
+    }
+
+    /// The pool and replica whose run ends first, and when.
+    #[inline]
+    pub fn next_due(&self) -> Option<(usize, usize, f64)> {
+        let mut first = usize::from(self.pools[BURST].due_rank() < self.pools[RESERVED].due_rank());
+        if self.pools[BULK].due_rank() < self.pools[first].due_rank() {
+            first = BULK;
+        }
+        self.pools[first].next_due().map(|(replica, due_s)| (first, replica, due_s))
+    }
+
+    /// The first tier that is under the router's threshold and can start a request.
+    #[inline]
+    pub fn preferred(&self) -> Option<usize> {
+        let is_open = |tier: &usize| {
+            let pool = &self.pools[*tier];
+            f64::from(pool.outstanding()) < self.threshold * f64::from(pool.ready()) && pool.has_room()
+        };
+        [RESERVED, BURST].into_iter().find(is_open)
+    }
+
+    /// The tier with the least loaded replica that can start a request, whatever the threshold.
+    #[inline]
+    pub fn least_loaded(&self) -> Option<usize> {
+        let tier = usize::from(self.pools[BURST].load_rank() < self.pools[RESERVED].load_rank());
+        self.pools[tier].has_room().then_some(tier)
+    }
+
+    /// Whether the requests on the GPUs and in line for them are fewer than `each` for each replica.
+    #[inline]
+    fn holds_under(&self, each: f64) -> bool {
+        let [reserved, burst, _] = &self.pools;
+        let held = f64::from(reserved.outstanding() + burst.outstanding() + self.line.len() as u32);
+        held < each * f64::from(reserved.ready() + burst.ready())
+    }
+
+    pub fn is_under_threshold(&self) -> bool {
+        self.holds_under(self.threshold)
+    }
+
+    /// Whether use has reached 100%: one more request would take a replica past the TPOT target.
+    pub fn is_fully_used(&self) -> bool {
+        !self.holds_under(self.useful_batch())
+    }
+
+    /// Whether every place that the batch and memory limits allow is taken.
+    pub fn is_full(&self) -> bool {
+        !self.holds_under(self.traffic.largest_batch)
+    }
+
+    /// What the GPUs lack when a request is slow on them now.
+    pub fn shortage(&self) -> Cause {
+        let burst = &self.pools[BURST];
+        if burst.ready() < burst.cap() && self.is_fully_used() {
+            Cause::ProvisioningLag
+        } else if self.traffic.point.bound_by == Bound::KvMemory || self.traffic.point.kv_share > 0.9 {
+            Cause::KvMemory
+        } else {
+            Cause::GpuCompute
+        }
+    }
+
+    /// The shortage at the last look, for a request that was slow without ever being held up.
+    #[inline]
+    pub fn last_shortage(&self) -> Cause {
+        self.last_shortage
+    }
+
+    #[inline]
+    pub fn count_arrival(&mut self, request: &Request) {
+        self.traffic.arrived += request.load();
+    }
+
+    /// Takes in the traffic since the last look, and resizes the burst pool.
+    pub fn look(&mut self, system: &System, now_s: f64) {
+        self.traffic.look(system.autoscaler.interval_s);
+        self.set_threshold(system);
+        self.last_shortage = self.shortage();
+        if self.pools[BURST].cap() == 0 {
+            return;
+        }
+        let deferred = if self.has_bulk_pool() { 0 } else { self.batch_line.len() };
+        let batch_catch_up_s = (0.5 * system.target_s(Class::Batch).0).max(system.autoscaler.interval_s);
+        let backlog_per_s = self.line.len() as f64 / CATCH_UP_S + deferred as f64 / batch_catch_up_s;
+        let (need, backlog) = (self.traffic.need(), self.traffic.replicas_for(backlog_per_s));
+        let sizes = (self.pools[RESERVED].ready(), self.pools[BURST].size());
+        let wanted = self.autoscaler.recommend(system, now_s, need, backlog, sizes);
+        if wanted < sizes.1 {
+            self.pools[BURST].shrink_to(wanted, now_s);
+        } else if wanted > sizes.1 && can_start(system, now_s) {
+            self.pools[BURST].grow_to(wanted, now_s, system.fleet.provisioning_s);
+        }
+    }
+
+    /// The requests that a replica can run at once within the TPOT target.
+    fn useful_batch(&self) -> f64 {
+        let point = &self.traffic.point;
+        // Holding requests back cannot meet a target that one request alone misses.
+        if point.bound_by == Bound::TargetOutOfReach { self.traffic.largest_batch } else { point.batch }
+    }
+
+    fn set_threshold(&mut self, system: &System) {
+        self.threshold = match system.router.by {
+            RouteBy::Use => system.router.use_threshold * self.useful_batch(),
+            // By Little's law, so many more than a full batch wait that long.
+            RouteBy::Wait => {
+                self.useful_batch() + system.router.max_wait_ms * 1e-3 * self.traffic.point.requests_per_s
+            }
+        };
+    }
+}
+
+fn can_start(system: &System, now_s: f64) -> bool {
+    let range_s = system.faults.no_burst.map(|range_s| system.local(range_s));
+    range_s.is_none_or(|(from_s, to_s)| !(from_s..to_s).contains(&now_s))
+}

@@ -1,0 +1,256 @@
+//! The replicas of one tier: which is due next, which has room, and which are starting or draining.
+
+use std::collections::VecDeque;
+
+use super::tournament::Tournament;
+use crate::engine::{
+    hardware::ReplicaModel,
+    sim::{Replica, Request, Served, Work},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum State {
+    Off,
+    Starting,
+    Ready,
+    /// Takes no more requests, and stops after its last.
+    Draining,
+}
+
+#[derive(Debug)]
+struct Member {
+    replica: Replica,
+    state: State,
+    requested_s: f64,
+}
+
+#[derive(Debug)]
+pub(in crate::engine::sim) struct Pool {
+    members: Vec<Member>,
+    by_due: Tournament,
+    /// Ready replicas that have room, by the requests that they hold.
+    by_load: Tournament,
+    /// With the time at which each will be ready, earliest first.
+    starting: VecDeque<(f64, usize)>,
+    ready: u32,
+    draining: u32,
+    /// Requests on ready replicas.
+    outstanding: u32,
+    counted_until_s: f64,
+    ready_s: f64,
+    billed_s: f64,
+    measured_s: (f64, f64),
+    /// The measured part of the lifetimes of replicas that have stopped.
+    stopped_lifetimes_s: f64,
+    pub starts: u64,
+}
+
+/// A pool's state, added up over time.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::engine::sim) struct PoolTotals {
+    pub work: Work,
+    pub ready_s: f64,
+    /// Starting, ready or draining.
+    pub billed_s: f64,
+}
+
+impl Pool {
+    pub fn new(model: &ReplicaModel, most: u32, measured_s: (f64, f64)) -> Self {
+        let member = |_| Member { replica: Replica::new(model), state: State::Off, requested_s: 0.0 };
+        Self {
+            members: (0..most).map(member).collect(),
+            by_due: Tournament::new(most as usize),
+            by_load: Tournament::new(most as usize),
+            starting: VecDeque::new(),
+            ready: 0,
+            draining: 0,
+            outstanding: 0,
+            counted_until_s: 0.0,
+            ready_s: 0.0,
+            billed_s: 0.0,
+            measured_s,
+            stopped_lifetimes_s: 0.0,
+            starts: 0,
+        }
+    }
+
+    /// The most replicas that it may have.
+    pub fn cap(&self) -> u32 {
+        self.members.len() as u32
+    }
+
+    pub fn ready(&self) -> u32 {
+        self.ready
+    }
+
+    /// Replicas that are ready or on their way.
+    pub fn size(&self) -> u32 {
+        self.ready + self.starting.len() as u32
+    }
+
+    pub fn outstanding(&self) -> u32 {
+        self.outstanding
+    }
+
+    /// Orders pools by when their next run ends.
+    #[inline]
+    pub fn due_rank(&self) -> u64 {
+        self.by_due.least()
+    }
+
+    /// The replica whose run ends first, and when.
+    #[inline]
+    pub fn next_due(&self) -> Option<(usize, f64)> {
+        self.by_due.winner().map(|index| (index, self.members[index].replica.due_s()))
+    }
+
+    /// Orders pools by their least loaded replica with room.
+    #[inline]
+    pub fn load_rank(&self) -> u64 {
+        self.by_load.least()
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.by_load.winner().is_some()
+    }
+
+    /// Gives a request to the least loaded replica. The pool must have room.
+    #[inline]
+    pub fn submit(&mut self, request: Request, now_s: f64) {
+        let index = self.by_load.winner().expect("the pool has room");
+        self.members[index].replica.submit(request, now_s);
+        self.outstanding += 1;
+        self.rank(index);
+    }
+
+    #[inline]
+    pub fn finish_run(&mut self, index: usize, finished: impl FnMut(Served)) {
+        let member = &mut self.members[index];
+        let before = member.replica.outstanding();
+        member.replica.finish_run(finished);
+        if member.state == State::Ready {
+            self.outstanding -= before - member.replica.outstanding();
+        }
+    }
+
+    #[inline]
+    pub fn start_run(&mut self, index: usize, now_s: f64) {
+        let member = &mut self.members[index];
+        member.replica.start_run();
+        if member.state == State::Draining && member.replica.outstanding() == 0 {
+            self.set_state(index, State::Off, now_s);
+        }
+        self.rank(index);
+    }
+
+    /// Enters a replica's present state in both tournaments.
+    #[inline]
+    pub fn rank(&mut self, index: usize) {
+        let Member { replica, state, .. } = &self.members[index];
+        let has_room = (*state == State::Ready) & replica.has_room();
+        self.by_load
+            .set(index, if has_room { u64::from(replica.outstanding()) << 32 } else { Tournament::ABSENT });
+        self.by_due.set(index, replica.due_s().to_bits());
+    }
+
+    /// Takes draining replicas back first, then starts new ones that are ready after `delay_s`.
+    pub fn grow_to(&mut self, size: u32, now_s: f64, delay_s: f64) {
+        for from in [State::Draining, State::Off] {
+            for index in 0..self.members.len() {
+                if self.size() >= size {
+                    return;
+                }
+                if self.members[index].state != from {
+                    continue;
+                }
+                if from == State::Off {
+                    self.members[index].requested_s = now_s;
+                    self.starts += u64::from(now_s > self.measured_s.0);
+                }
+                let is_ready = from == State::Draining || delay_s == 0.0;
+                self.set_state(index, if is_ready { State::Ready } else { State::Starting }, now_s);
+                if !is_ready {
+                    self.starting.push_back((now_s + delay_s, index));
+                }
+            }
+        }
+    }
+
+    /// Cancels the latest orders first, then drains ready replicas.
+    pub fn shrink_to(&mut self, size: u32, now_s: f64) {
+        while self.size() > size
+            && let Some(&(_, index)) = self.starting.back()
+        {
+            self.set_state(index, State::Off, now_s);
+            self.starting.pop_back();
+        }
+        for index in (0..self.members.len()).rev() {
+            let member = &self.members[index];
+            if self.size() > size && member.state == State::Ready {
+                let is_idle = member.replica.outstanding() == 0;
+                self.set_state(index, if is_idle { State::Off } else { State::Draining }, now_s);
+            }
+        }
+    }
+
+    pub fn open_started(&mut self, now_s: f64) {
+        while let Some(&(_, index)) = self.starting.front().filter(|(ready_s, _)| *ready_s <= now_s) {
+            self.set_state(index, State::Ready, now_s);
+            self.starting.pop_front();
+        }
+    }
+
+    /// Stops `count` replicas at once, and returns the requests that were on them.
+    pub fn crash(&mut self, count: u32, now_s: f64) -> Vec<Request> {
+        let mut lost = Vec::new();
+        for index in 0..count.min(self.cap()) as usize {
+            self.set_state(index, State::Off, now_s);
+            lost.append(&mut self.members[index].replica.crash(now_s));
+            self.rank(index);
+        }
+        lost
+    }
+
+    pub fn totals(&mut self, now_s: f64) -> PoolTotals {
+        self.count_until(now_s);
+        let work = self.members.iter().map(|member| member.replica.work_until(now_s)).sum();
+        PoolTotals { work, ready_s: self.ready_s, billed_s: self.billed_s }
+    }
+
+    /// Every replica's time from being asked for to stopping, as far as it lies in the measured period.
+    pub fn lifetimes_s(&self) -> f64 {
+        let live = self.members.iter().filter(|member| member.state != State::Off);
+        live.fold(self.stopped_lifetimes_s, |sum, member| {
+            sum + self.measured_part_s(member.requested_s, f64::INFINITY)
+        })
+    }
+
+    fn measured_part_s(&self, from_s: f64, to_s: f64) -> f64 {
+        (to_s.min(self.measured_s.1) - from_s.max(self.measured_s.0)).max(0.0)
+    }
+
+    fn count_until(&mut self, now_s: f64) {
+        let elapsed_s = now_s - std::mem::replace(&mut self.counted_until_s, now_s);
+        self.ready_s += elapsed_s * f64::from(self.ready);
+        self.billed_s += elapsed_s * f64::from(self.size() + self.draining);
+    }
+
+    #[cold]
+    fn set_state(&mut self, index: usize, state: State, now_s: f64) {
+        self.count_until(now_s);
+        let member = &mut self.members[index];
+        let (was, held, requested_s) = (member.state, member.replica.outstanding(), member.requested_s);
+        member.state = state;
+        let recount = |count: u32, of: State, each: u32| {
+            count + each * u32::from(state == of) - each * u32::from(was == of)
+        };
+        self.ready = recount(self.ready, State::Ready, 1);
+        self.outstanding = recount(self.outstanding, State::Ready, held);
+        self.draining = recount(self.draining, State::Draining, 1);
+        if state == State::Off && was != State::Off {
+            self.stopped_lifetimes_s += self.measured_part_s(requested_s, now_s);
+        }
+        self.rank(index);
+    }
+}
