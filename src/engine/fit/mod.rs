@@ -1,1 +1,23 @@
-//! Fits a step cost to a benchmark by running its load through the replica.
+//! Fits a replica's step cost and limits to load-test results, by running their load through the simulator.
+
+mod checks;
+mod cross_validation;
+mod evidence;
+mod first_guess;
+mod limits;
+mod outcome;
+mod point;
+mod replay;
+mod results;
+mod run;
+mod search;
+mod solve;
+mod terms;
+mod workload;
+
+pub use cross_validation::{Errors, Spread};
+pub use outcome::{Fit, FitError};
+pub use point::{Arrivals, Point, Setup};
+pub use replay::{Replay, ReplayedRequest};
+pub use results::{Answers, Results};
+pub use run::Lack;

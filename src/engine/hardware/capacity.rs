@@ -59,6 +59,11 @@ impl Capacity {
         Self { model: deployment.model(), tpot_ms, free_tokens }
     }
 
+    /// With no TPOT target.
+    pub fn of(model: ReplicaModel) -> Self {
+        Self { model, tpot_ms: f64::INFINITY, free_tokens: 1.0 }
+    }
+
     pub fn with_max_batch(self, max_batch: u32) -> Self {
         Self { model: ReplicaModel { max_batch, ..self.model }, ..self }
     }
@@ -115,8 +120,7 @@ impl SteadyState {
             model,
             context_tokens: mix.context_tokens(),
             prefill_tokens,
-            prefill_ms: cost.per_prefill_token * prefill_tokens
-                + cost.per_prefill_attention * mix.prefill_positions(),
+            prefill_ms: cost.prefill_ms(&mix),
             prefill_steps,
             decode_steps,
             turnover: 1.0 / (prefill_steps + decode_steps),

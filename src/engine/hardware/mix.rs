@@ -39,6 +39,12 @@ impl Mix {
         Self { input_tokens, cached_input_tokens, ..self }
     }
 
+    /// Whether both are one request shape, give or take what varies between runs of it.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let near = |a: f64, b: f64| a.max(b) <= 1.5 * a.min(b) + 1.0;
+        near(self.input_tokens, other.input_tokens) && near(self.output_tokens, other.output_tokens)
+    }
+
     /// Prompt tokens that have to be read.
     pub fn prefill_tokens(&self) -> f64 {
         self.input_tokens - self.cached_input_tokens

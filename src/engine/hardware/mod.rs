@@ -5,6 +5,7 @@ mod capacity;
 mod deployment;
 mod mix;
 mod model;
+pub mod presets;
 pub mod settings;
 mod specs;
 mod warnings;

@@ -1,5 +1,6 @@
 //! The time that one step of a replica takes, and the replica's limits.
 
+use super::Mix;
 use crate::engine::param::{Param, section};
 
 section! {
@@ -38,6 +39,11 @@ impl StepCost {
             per_prefill_step: self.per_prefill_step / speed,
             ..self
         }
+    }
+
+    /// Reading one prompt, without the charge for each step that it takes.
+    pub fn prefill_ms(&self, mix: &Mix) -> f64 {
+        self.per_prefill_token * mix.prefill_tokens() + self.per_prefill_attention * mix.prefill_positions()
     }
 
     /// A step without prompt tokens, for `batch` sequences that hold `context_tokens` each.

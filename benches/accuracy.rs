@@ -1,0 +1,35 @@
+//! How well the hardware model predicts real runs that it has not seen. Needs the corpus of real sweeps.
+
+#[path = "accuracy/capacity.rs"]
+mod capacity;
+#[path = "accuracy/estimates.rs"]
+mod estimates;
+#[path = "accuracy/held_out.rs"]
+mod held_out;
+#[path = "accuracy/limits.rs"]
+mod limits;
+#[path = "accuracy/sweeps.rs"]
+mod sweeps;
+
+use std::env;
+
+fn main() {
+    let parts: [(&str, fn(&sweeps::Corpus)); 7] = [
+        ("held-out", held_out::print),
+        ("other-sweeps", held_out::print_other_sweeps),
+        ("saturation", limits::print_saturation),
+        ("replays", limits::print_replays),
+        ("estimates", estimates::print),
+        ("capacity", |_| capacity::print()),
+        ("speed", held_out::print_speed),
+    ];
+    let Some(corpus) = sweeps::Corpus::find() else {
+        return println!("Accuracy: skipped, since LOADLINE_CORPUS names no corpus.");
+    };
+    let asked: Vec<String> = env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for (name, print) in parts {
+        if asked.is_empty() || asked.iter().any(|part| part == name) {
+            print(&corpus);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Everything that some benchmark files hold, and the user's answers to what they lack.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Point, Replay, Setup};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    /// In file order.
+    pub points: Vec<Point>,
+    pub replays: Vec<Replay>,
+    /// What the readers skipped, in sentences.
+    pub warnings: Vec<String>,
+}
+
+/// What the user knows and the files do not say. The GPUs replace a file's; the rest only fill gaps.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Answers {
+    pub gpus: Option<u32>,
+    pub gpu: Option<String>,
+    pub input_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+    pub concurrency: Option<f64>,
+}
+
+impl Results {
+    pub fn extend(&mut self, other: Self) {
+        self.points.extend(other.points);
+        self.replays.extend(other.replays);
+        self.warnings.extend(other.warnings);
+    }
+
+    /// The deployments that the runs tell apart, in order of first appearance.
+    pub fn setups(&self) -> Vec<Setup> {
+        self.grouped().0
+    }
+
+    /// The setups, and each point's place among them.
+    pub fn grouped(&self) -> (Vec<Setup>, Vec<usize>) {
+        let mut setups: Vec<Setup> = Vec::new();
+        let mut place = |point: &Point| {
+            let index =
+                setups.iter().position(|setup| setup.agrees_with(&point.setup)).unwrap_or(setups.len());
+            match setups.get_mut(index) {
+                Some(setup) => setup.learn_from(&point.setup),
+                None => setups.push(point.setup.clone()),
+            }
+            index
+        };
+        let places = self.points.iter().map(&mut place).collect();
+        (setups, places)
+    }
+
+    /// The runs of one of [`Self::setups`].
+    pub fn only(&self, setup: usize) -> Self {
+        let points = self.points.iter().zip(self.grouped().1).filter(|(_, place)| *place == setup);
+        Self {
+            points: points.map(|(point, _)| point.clone()).collect(),
+            replays: self.replays.clone(),
+            warnings: self.warnings.clone(),
+        }
+    }
+
+    /// Every run as one deployment's, whatever the files call it.
+    pub fn merged(&self) -> Self {
+        let setup = self.setups().into_iter().next().unwrap_or_default();
+        let points =
+            self.points.iter().map(|point| Point { setup: setup.clone(), ..point.clone() }).collect();
+        Self { points, ..self.clone() }
+    }
+
+    pub fn timed_requests(&self) -> usize {
+        self.replays.iter().map(|replay| replay.timed().count()).sum()
+    }
+
+    /// The readers' warnings and every run's problems, in sentences.
+    pub fn problems(&self) -> Vec<String> {
+        let of_point = |point: &Point| {
+            let problems = point.problems().into_iter();
+            problems.map(|problem| format!("{}: {problem}.", point.origin)).collect::<Vec<_>>()
+        };
+        self.warnings.iter().cloned().chain(self.points.iter().flat_map(of_point)).collect()
+    }
+}
+
+impl FromIterator<Point> for Results {
+    fn from_iter<I: IntoIterator<Item = Point>>(points: I) -> Self {
+        Self { points: points.into_iter().collect(), ..Self::default() }
+    }
+}
+
+impl Answers {
+    pub fn fill(&self, point: &Point) -> Point {
+        let mut point = point.clone();
+        if point.known_input_tokens().is_none() {
+            point.input_tokens = self.input_tokens;
+        }
+        if point.known_output_tokens().is_none() {
+            point.output_tokens = self.output_tokens;
+        }
+        if point.request_rate.is_none() {
+            point.concurrency = point.concurrency.or(self.concurrency);
+        }
+        point
+    }
+}

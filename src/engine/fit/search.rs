@@ -1,0 +1,153 @@
+//! The search for the terms and limits whose simulated runs are nearest to the measured ones.
+
+use std::array;
+
+use super::{
+    evidence::{Evidence, Metric},
+    first_guess::first_guess,
+    limits::Limits,
+    solve::{LocalModel, Row, misfit, prior_loss},
+    terms::{self, COUNT, Terms},
+};
+use crate::engine::hardware::ReplicaModel;
+
+/// Slopes are taken over this part of a figure: enough to rise above the simulation's graininess.
+const PROBE: f64 = 0.06;
+
+#[derive(Debug, Clone)]
+pub(super) struct Candidate {
+    pub terms: Terms,
+    pub limits: Limits,
+    pub residuals: Vec<f64>,
+    pub loss: f64,
+}
+
+pub(super) struct Search {
+    pub evidence: Evidence,
+    pub best: Candidate,
+    given: Limits,
+    most: Terms,
+    scales: Terms,
+    /// For each figure.
+    slopes: Vec<Terms>,
+    /// Below 1 for a handful of runs: with nothing to average over, they are taken at their word.
+    trust: f64,
+}
+
+impl Search {
+    pub fn run(evidence: Evidence, given: Limits) -> Self {
+        let mut most = terms::MOST;
+        let ttfts = evidence.figures.iter().filter(|figure| figure.metric == Metric::Ttft);
+        most[terms::OVERHEAD] = ttfts.map(|figure| figure.measured_ms).fold(most[terms::OVERHEAD], f64::min);
+        let limits = Limits::default();
+        let guess = first_guess(&evidence, &limits.model(given, Default::default()), most);
+        let trust = (evidence.samples.len() as f64 / 5.0).min(1.0);
+        let best = Candidate { terms: guess.terms, limits, residuals: Vec::new(), loss: f64::INFINITY };
+        let mut search =
+            Self { evidence, best, given, most, scales: guess.scales, slopes: Vec::new(), trust };
+        search.best = search.simulate(guess.terms, limits);
+        search.explore();
+        search
+    }
+
+    fn explore(&mut self) {
+        let (given, seen) = (self.given, self.evidence.seen);
+        self.try_limits(self.best.limits.other_plateaus(given, seen));
+        self.try_limits(self.best.limits.other_budgets(given));
+        self.descend();
+        self.descend();
+        self.try_limits(self.best.limits.other_budgets(given));
+        self.try_limits(self.best.limits.other_plateaus(given, seen));
+        for share in [0.04, 0.02, 0.01, 0.005] {
+            let before = self.best.loss;
+            self.try_limits(self.best.limits.neighbours(given, share));
+            self.descend();
+            if before - self.best.loss < 0.05 && self.best.limits.neighbours(given, share).is_empty() {
+                break;
+            }
+        }
+    }
+
+    pub fn model(&self) -> ReplicaModel {
+        self.best.limits.model(self.given, terms::step_cost(&self.best.terms))
+    }
+
+    fn noise(&self, figure: usize) -> f64 {
+        self.trust * self.evidence.figures[figure].metric.noise()
+    }
+
+    pub fn simulate(&self, terms: Terms, limits: Limits) -> Candidate {
+        let residuals = self.evidence.residuals(&limits.model(self.given, terms::step_cost(&terms)));
+        let misfits =
+            residuals.iter().enumerate().map(|(figure, residual)| misfit(*residual, self.noise(figure)));
+        Candidate {
+            terms,
+            limits,
+            loss: misfits.sum::<f64>() + prior_loss(&terms) + limits.penalty(),
+            residuals,
+        }
+    }
+
+    /// The terms that the latest slopes lead to from a candidate, by the figures that `counts`.
+    pub fn refit(&self, from: &Candidate, counts: impl Fn(usize) -> bool) -> Terms {
+        let row = |figure: usize| Row {
+            residual: from.residuals[figure],
+            slopes: self.slopes[figure],
+            noise: self.noise(figure),
+        };
+        let rows = (0..self.slopes.len()).filter(|figure| counts(*figure)).map(row).collect();
+        LocalModel { at: from.terms, rows, most: self.most }.minimise(from.terms)
+    }
+
+    fn keep_if_better(&mut self, candidate: Candidate) -> bool {
+        let is_better = candidate.loss < self.best.loss;
+        if is_better {
+            self.best = candidate;
+        }
+        is_better
+    }
+
+    /// Other limits want other terms, so those that come near get their terms refitted.
+    fn try_limits(&mut self, others: Vec<Limits>) {
+        let mut candidates: Vec<Candidate> =
+            others.into_iter().map(|limits| self.simulate(self.best.terms, limits)).collect();
+        candidates.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+        for (rank, candidate) in candidates.into_iter().enumerate() {
+            if rank < 3 && !self.slopes.is_empty() {
+                self.keep_if_better(self.simulate(self.refit(&candidate, |_| true), candidate.limits));
+            }
+            self.keep_if_better(candidate);
+        }
+    }
+
+    /// Measures the slopes, then follows them for as long as that helps.
+    fn descend(&mut self) {
+        self.measure_slopes();
+        for _ in 0..2 {
+            let (from, to) = (self.best.terms, self.refit(&self.best, |_| true));
+            let mut moves = [1.0, 0.5, 0.2].into_iter();
+            let helped = moves.any(|share| {
+                let terms = array::from_fn(|term| from[term] + share * (to[term] - from[term]));
+                self.keep_if_better(self.simulate(terms, self.best.limits))
+            });
+            if !helped {
+                return;
+            }
+        }
+    }
+
+    fn measure_slopes(&mut self) {
+        self.slopes = vec![[0.0; COUNT]; self.best.residuals.len()];
+        for term in 0..COUNT {
+            let mut terms = self.best.terms;
+            let size = PROBE * self.scales[term].max(terms[term]);
+            // Downward where there is room, since upward may tip a busy run into overload.
+            let change = if size < terms[term] { -size } else { size };
+            terms[term] += change;
+            let probed = self.simulate(terms, self.best.limits).residuals;
+            for ((slopes, after), before) in self.slopes.iter_mut().zip(probed).zip(&self.best.residuals) {
+                slopes[term] = (after - before) / change;
+            }
+        }
+    }
+}
