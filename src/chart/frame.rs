@@ -48,7 +48,7 @@ pub struct Ruler {
 impl Ruler {
     pub fn px(&self, value: f64) -> f64 {
         let part = if self.log {
-            libm::log(value.max(self.from) / self.from) / libm::log(self.to / self.from)
+            (libm::log(value.max(self.from)) - libm::log(self.from)) / self.log_span()
         } else {
             (value - self.from) / (self.to - self.from)
         };
@@ -59,10 +59,14 @@ impl Ruler {
     pub fn value(&self, px: f64) -> f64 {
         let part = ((px - self.from_px) / (self.to_px - self.from_px)).clamp(0.0, 1.0);
         if self.log {
-            self.from * libm::pow(self.to / self.from, part)
+            libm::exp(libm::log(self.from) + part * self.log_span())
         } else {
             self.from + part * (self.to - self.from)
         }
+    }
+
+    fn log_span(&self) -> f64 {
+        (libm::log(self.to) - libm::log(self.from)).max(f64::MIN_POSITIVE)
     }
 
     pub fn length_px(&self) -> f64 {

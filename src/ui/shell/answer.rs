@@ -10,13 +10,27 @@ pub fn answer() -> AnyView {
         <div class="answer">
             <div class="sentence">
                 {subject()}
-                <p data-testid="answer">{move || app().plan.read().answer()}</p>
+                <p data-testid="answer">
+                    {move || app().plan.read().answer()}
+                    <span class:stale=move || app().simulation.fresh().is_none()>{checked}</span>
+                </p>
                 {tiers()}
             </div>
-            <Stats figures=figures::all />
+            {figures::figures()}
         </div>
     }
     .into_any()
+}
+
+/// What the last simulation found. It stays in view, greyed, while a newer one runs.
+fn checked() -> Option<String> {
+    let simulation = app().simulation;
+    let result =
+        simulation.result.get().filter(|_| simulation.fresh().is_some() || simulation.task.is_running())?;
+    let report = &result.report;
+    let (share, limit) =
+        (words::percent(report.started_in_time_share), words::duration(report.target.ttft_ms / 1e3));
+    (report.requests.offered > 0).then(|| format!(" {share} of requests start within {limit}."))
 }
 
 /// Which scenario this is, and the way to its assumptions.

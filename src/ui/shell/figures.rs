@@ -4,10 +4,18 @@ use loadline::engine::plan::{Plan, Resource, Severity};
 
 use crate::prelude::*;
 
-pub fn all() -> Vec<Figure> {
-    let plan = app().plan.read();
-    let ceiling = plan.ceiling();
-    vec![cost(&plan), target(&plan), alert(&plan, ceiling.as_ref()), runs_out(&plan, ceiling.as_ref())]
+pub fn figures() -> impl IntoView {
+    // Kept apart from the target, which also follows the simulation.
+    let estimated = Memo::new(|_| {
+        let plan = app().plan.read();
+        let ceiling = plan.ceiling();
+        [cost(&plan), alert(&plan, ceiling.as_ref()), runs_out(&plan, ceiling.as_ref())]
+    });
+    let all = move || {
+        let [cost, alert, runs_out] = estimated.get();
+        vec![cost, target(&app().plan.read()), alert, runs_out]
+    };
+    view! { <Stats figures=all /> }
 }
 
 fn cost(plan: &Plan) -> Figure {
@@ -46,9 +54,50 @@ fn cost(plan: &Plan) -> Figure {
         )
 }
 
+/// The simulation decides. Until it has run on these inputs, the estimate speaks.
 fn target(plan: &Plan) -> Figure {
-    let (value, tone) = if plan.meets_target() { ("Met", Tone::Good) } else { ("Missed", Tone::Bad) };
-    Figure::new("Speed target", value).tone(tone)
+    let target = &plan.settings.target;
+    let verdict = |met| {
+        let (value, tone) = if met { ("Met", Tone::Good) } else { ("Missed", Tone::Bad) };
+        Figure::new("Speed target", value).tone(tone)
+    };
+    let mut steps = vec![
+        format!(
+            "The target: {} of requests get the first token of their answer within {}, and each next within {} on average.",
+            words::percent(target.percentile / 100.0),
+            words::duration(target.ttft_ms / 1e3),
+            words::duration(target.tpot_ms / 1e3),
+        ),
+        format!(
+            "The estimate, over the whole period, expects {} to miss it.",
+            words::percent(plan.missed_share)
+        ),
+    ];
+    let Some(result) = app().simulation.fresh() else {
+        let note = if app().simulation.task.is_running() {
+            "Estimate; simulating…"
+        } else {
+            "Estimate; not simulated"
+        };
+        return verdict(plan.meets_target()).note(note).arithmetic(steps);
+    };
+    let report = &result.report;
+    let period = if report.is_whole_period { "whole period" } else { "busiest stretch" };
+    steps.push(format!(
+        "The simulation ran {} over the {period}, {} from {}, and {} missed it.",
+        words::plural(report.requests.offered as f64, "request"),
+        words::duration(report.to_s - report.from_s),
+        report.clock.instant(report.from_s),
+        words::percent(report.missed_share),
+    ));
+    let agree = report.meets_target == plan.meets_target();
+    steps.extend((!agree).then(|| "The two disagree, and the simulation decides.".to_owned()));
+    let note = match (agree, report.is_whole_period) {
+        (false, _) => "Simulated; estimate differs",
+        (true, true) => "Whole period simulated",
+        (true, false) => "Busiest stretch simulated",
+    };
+    verdict(report.meets_target).note(note).arithmetic(steps)
 }
 
 fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {

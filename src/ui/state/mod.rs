@@ -1,6 +1,7 @@
 //! The page's state: the scenario, and everything that follows from it.
 
 mod keys;
+mod simulation;
 mod task;
 mod theme;
 
@@ -17,6 +18,7 @@ use loadline::{
     formats::scenario_file,
 };
 use serde_json::Value;
+pub use simulation::{Simulated, Simulation};
 pub use task::Task;
 pub use theme::Theme;
 
@@ -30,6 +32,7 @@ pub struct App {
     pub committed: Signal<Arc<Scenario>>,
     /// The estimate for `scenario`.
     pub plan: Memo<Arc<Plan>>,
+    pub simulation: Simulation,
     /// Whether a worker holds the single requests behind the profile on screen, to replay them.
     pub can_replay: RwSignal<bool>,
     pub view: RwSignal<View>,
@@ -59,6 +62,7 @@ pub fn start() {
         scenario: live.into(),
         committed: released.into(),
         plan: Memo::new_with_compare(move |_| Arc::new(Plan::estimate(&live.read())), |_, _| true),
+        simulation: Simulation::default(),
         can_replay: RwSignal::new(false),
         view: RwSignal::new(View::Sizing),
         theme: Theme::follow_system(),
@@ -69,8 +73,8 @@ pub fn start() {
         keys: StoredValue::new(Keys::new(&home.settings)),
         tasks: StoredValue::new(0),
     };
-    app.count_task(0);
     ROOT.with(|root| _ = root.set((app, Owner::current().unwrap_or_default())));
+    app.simulation.follow_inputs();
 }
 
 /// The `scenario.toml` beside `index.html`, which the boot script has fetched.

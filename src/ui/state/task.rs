@@ -12,13 +12,19 @@ use crate::workers;
 pub struct Task {
     /// From 0 to 1 while it runs.
     progress: RwSignal<Option<f64>>,
+    running: Memo<bool>,
     handle: StoredValue<Option<AbortHandle>>,
 }
 
 /// The task is cancelled when the view that made it goes.
 impl Default for Task {
     fn default() -> Self {
-        let task = Self { progress: RwSignal::new(None), handle: StoredValue::new(None) };
+        let progress = RwSignal::new(None);
+        let task = Self {
+            progress,
+            running: Memo::new(move |_| progress.read().is_some()),
+            handle: StoredValue::new(None),
+        };
         on_cleanup(move || task.cancel());
         task
     }
@@ -52,7 +58,7 @@ impl Task {
     }
 
     pub fn is_running(self) -> bool {
-        self.progress().is_some()
+        self.running.get()
     }
 
     pub fn report(self, done: f64) {

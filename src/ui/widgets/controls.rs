@@ -76,10 +76,9 @@ pub fn Menu(label: &'static str, children: Children) -> impl IntoView {
 #[component]
 pub fn Progress(task: Task, #[prop(into)] label: TextProp) -> impl IntoView {
     let label = Signal::derive(move || label.get().to_string());
-    let running = Memo::new(move |_| task.is_running());
     let done = move || task.progress().unwrap_or(1.0).clamp(0.0, 1.0);
     view! {
-        <Show when=move || running.get()>
+        <Show when=move || task.is_running()>
             <div class="progress">
                 <span>{label}</span>
                 <progress aria-label=label value=done></progress>

@@ -24,6 +24,7 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
         // Hardware.
 
         // Simulation.
+        simulate::Simulate,
     }
     Err(format!("This worker has no job called {name}. Reload the page."))
 }

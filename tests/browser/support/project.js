@@ -30,3 +30,9 @@ export function program(...names) {
   const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
   return names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(existsSync);
 }
+
+/**
+ * The options of a test that runs a program. CI installs them all, and skips nothing.
+ * @param {string[]} names
+ */
+export const needs = (...names) => ({ skip: !process.env.CI && !program(...names) && `${names[0]} is not installed` });
