@@ -1,7 +1,7 @@
 //! Files that are picked, dropped or pasted, each sent on by what it holds.
 
 use gloo::utils::{document, window};
-use loadline::formats::{link, scenario_file};
+use loadline::formats::{benchmark, link, scenario_file};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, FileList};
 
@@ -18,7 +18,11 @@ enum Content {
 }
 
 fn content(head: &[u8]) -> Content {
-    if scenario_file::recognises(head) { Content::Scenario } else { Content::Usage }
+    match head {
+        _ if scenario_file::recognises(head) => Content::Scenario,
+        _ if benchmark::recognises(head) => Content::Benchmark,
+        _ => Content::Usage,
+    }
 }
 
 pub fn files(list: Option<FileList>) {
