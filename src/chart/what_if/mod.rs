@@ -1,1 +1,96 @@
 //! The charts of the What-if view.
+
+use super::{Axis, Chart, Ink, Series, Shade, Unit};
+use crate::engine::{
+    demand::{Clock, day::DAY_S},
+    plan::{
+        Plan,
+        what_if::{Event, RankedLever, Ranking, StressResult},
+    },
+    stats::ratio,
+    words,
+};
+
+const MOST_BARS: usize = 8;
+/// Shown on either side of the peak.
+const AROUND_PEAK_S: f64 = 1.5 * DAY_S;
+
+pub fn savings(ranking: Option<&Ranking>) -> Chart {
+    let all = ranking.into_iter().flat_map(|ranking| &ranking.levers);
+    let levers: Vec<&RankedLever> =
+        all.filter(|ranked| ranked.effect.saved_per_month >= 0.5).take(MOST_BARS).collect();
+    let bars = |name: &str, ink: Ink, is_on: bool| {
+        let saving = |ranked: &&RankedLever| {
+            if ranked.is_on == is_on { ranked.effect.saved_per_month } else { f64::NAN }
+        };
+        Series::bars(name, ink, levers.iter().map(saving)).stacked()
+    };
+    let names = levers.iter().map(|ranked| ranked.lever.label());
+    Chart::new("Largest savings", Axis::categories("", names), Axis::linear("Saved a month", Unit::Money))
+        .caption(ranking.map_or_else(|| "Ranking the levers…".to_owned(), Ranking::summary))
+        .horizontal()
+        .with(bars("Switched on", Ink::Good, true))
+        .with(bars("If switched on next", Ink::Muted, false))
+}
+
+/// The days around the peak, as `plan` has them and as `bare` has them with no lever on.
+pub fn load_with_levers(plan: &Plan, bare: Option<&Plan>) -> Chart {
+    let before = bare.unwrap_or(plan);
+    let (timeline, peak_s) = (&plan.windows.timeline, Event::at_peak(before).from_s);
+    let shown = timeline.step_at(peak_s - AROUND_PEAK_S)..=timeline.step_at(peak_s + AROUND_PEAK_S);
+    let has_gpus = before.fleet.max_gpus > 0;
+    let load = |plan: &Plan, window: usize| match has_gpus {
+        _ if !plan.windows.counted[window] => f64::NAN,
+        true => plan.need().replicas[window] * f64::from(plan.settings.deployment.gpus()),
+        false => plan.windows.loads[window].tokens() * 60.0 / f64::from(timeline.step_s),
+    };
+    let points = |plan: &Plan| -> Vec<(f64, f64)> {
+        shown.clone().map(|window| (timeline.time_s(window), load(plan, window))).collect()
+    };
+    let peak = |plan: &Plan| (0..timeline.len).map(|window| load(plan, window)).fold(0.0, f64::max);
+    let (axis, unit) =
+        if has_gpus { ("Busy GPUs", "busy GPUs") } else { ("Tokens a minute", "tokens a minute") };
+    let chart =
+        Chart::new("Load around the peak", Axis::time(&timeline.clock), Axis::linear(axis, Unit::Number));
+    let now = words::compact(peak(plan));
+    match bare {
+        None => chart
+            .caption(format!("The peak is {now} {unit}. Switch a lever on to see what it does to the load."))
+            .with(Series::area("No levers", Ink::Muted, points(plan)).stepped()),
+        Some(bare) => chart
+            .caption(format!(
+                "The levers take the peak from {} to {now} {unit}, which leaves {} of it.",
+                words::compact(peak(bare)),
+                words::percent(ratio(peak(plan), peak(bare))),
+            ))
+            .with(Series::area("With levers", Ink::Good, points(plan)).stepped())
+            .with(Series::line("No levers", Ink::Strong, points(bare)).stepped().dashed()),
+    }
+}
+
+pub fn stress_misses(clock: &Clock, event: Event, results: &[StressResult]) -> Chart {
+    let worst = results.iter().rev().max_by(|a, b| a.requests_missed().total_cmp(&b.requests_missed()));
+    let caption = match worst.filter(|worst| worst.minutes_late > 0.0) {
+        Some(worst) if worst.stress.is_some() => format!(
+            "The worst so far is \"{}\": {} requests are late or lost.",
+            worst.label(),
+            words::count(worst.requests_missed())
+        ),
+        Some(_) => "The plan misses its target here with nothing wrong, and no test so far makes that worse."
+            .to_owned(),
+        None => "The target holds throughout, in every test so far.".to_owned(),
+    };
+    let line = |result: &StressResult| match result.stress {
+        Some(stress) => Series::line(result.label(), Ink::Nth(stress as _), result.missed_shares.clone()),
+        None => Series::line(result.label(), Ink::Strong, result.missed_shares.clone()).dashed(),
+    };
+    let chart = Chart::new(
+        "Misses under stress",
+        Axis::time(clock),
+        Axis::linear("Requests missing the target", Unit::Share),
+    )
+    .caption(caption)
+    .height(200.0)
+    .shades([Shade::x(event.from_s, event.to_s, "The bad stretch", Ink::Muted)]);
+    results.iter().map(line).fold(chart, Chart::with)
+}

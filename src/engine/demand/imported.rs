@@ -16,12 +16,20 @@ impl Profile {
         !(self.has_requests && self.has_input && self.has_output)
     }
 
+    /// Whether it lacks the sizes of single requests.
+    pub fn needs_size_spread(&self) -> bool {
+        self.sizes.is_empty() || !self.has_input || !self.has_output
+    }
+
     /// The demand in the files' own steps.
     pub(super) fn demand(&self, assumed: &Assumed) -> Demand {
-        let measured_sizes = !self.sizes.is_empty() && self.has_input && self.has_output;
         let stream = Stream {
             tenant_shares: self.tenants.iter().map(|tenant| Share::ByStep(tenant.shares.clone())).collect(),
-            sizes: if measured_sizes { self.sizes.clone() } else { lognormal_sizes(assumed.size_variation) },
+            sizes: if self.needs_size_spread() {
+                lognormal_sizes(assumed.size_variation)
+            } else {
+                self.sizes.clone()
+            },
             logged: self.from_log.then(|| self.loads.clone()),
             ..Stream::new(
                 "Imported usage",

@@ -17,11 +17,11 @@ section! {
         /// Multiplies the length of every prompt.
         prompt_scale: f64 = 1.0 => Param::number("Prompt length", "×", 0.0, 1e3).log_slider(0.1, 10.0);
         /// Demand from a volume and a request size. A usage file takes its place.
-        quick: Option<Quick> = None => Param::table("Quick estimate", Quick::TABLE);
+        quick: Option<Quick> = None => Param::table("Quick estimate", Quick::TABLE).unlisted();
         /// Demand from customers and the features that they use. A usage file takes its place.
-        estimate: Option<Estimate> = None => Param::table("Full estimate", Estimate::TABLE);
+        estimate: Option<Estimate> = None => Param::table("Full estimate", Estimate::TABLE).unlisted();
         /// Stands in for what a usage file does not say.
-        assumed: Assumed = Assumed::default() => Param::table("Where the file is silent", Assumed::TABLE);
+        assumed: Assumed = Assumed::default() => Param::table("Where the file is silent", Assumed::TABLE).unlisted();
         /// How uneven arrivals are inside a bucket.
         burst: BurstSettings = BurstSettings::default() => Param::table("Bursts", BurstSettings::TABLE);
     }

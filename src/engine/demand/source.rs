@@ -74,7 +74,7 @@ impl<'a> Source<'a> {
     /// What overlays measure its `demand` by. Daily totals have a busiest hour only once they have a shape.
     pub fn baseline(self, demand: &Demand, settings: &DemandSettings) -> Baseline {
         let median_share = match self {
-            Self::Imported(_profile) => None,
+            Self::Imported(profile) => profile.median_tenant_share,
             Self::Estimate(estimate) => Some(estimate.customers.share_at_percentile(50.0)),
             Self::Quick(_) | Self::Nothing => None,
         };

@@ -53,13 +53,16 @@ const GROUPS: [Group; 5] = [
 pub fn condition(key: &str) -> Option<fn(&Scenario) -> bool> {
     match key {
         "usage" => Some(|scenario| scenario.profile.is_some()),
-        "demand.quick" | "demand.estimate" => Some(|scenario| scenario.profile.is_none()),
-        _ => None,
+        _ => estimate::condition(key),
     }
 }
 
 pub fn item_controls(list_key: &str, index: usize) -> Option<AnyView> {
-    (list_key == "providers").then(|| views::limits::provider_controls(index))
+    match list_key {
+        "providers" => Some(views::limits::provider_controls(index)),
+        "demand.estimate.features" => Some(estimate::feature_note(index)),
+        _ => None,
+    }
 }
 
 pub fn groups() -> AnyView {

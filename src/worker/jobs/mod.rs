@@ -3,6 +3,7 @@
 pub mod fit;
 pub mod import;
 pub mod simulate;
+pub mod what_if;
 
 use js_sys::Array;
 use wasm_bindgen::JsValue;
@@ -19,6 +20,8 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
         )*};
     }
     try_each! {
+        what_if::RankLevers,
+
         // Usage.
 
         // Hardware.

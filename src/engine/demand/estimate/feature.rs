@@ -41,6 +41,18 @@ section! {
 }
 
 impl Feature {
+    /// An agent to start from: most of its tasks are short, and a few are very long.
+    pub fn agent() -> Self {
+        Self {
+            name: "Agent".to_owned(),
+            actions_per_day: 10.0,
+            input_tokens: 4000.0,
+            tasks: vec![TaskLength { calls: 3, share: 0.95 }, TaskLength { calls: 40, share: 0.05 }],
+            tool_s: 2.0,
+            ..Self::default()
+        }
+    }
+
     fn task_shares(&self) -> f64 {
         self.tasks.iter().map(|length| length.share).sum()
     }

@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{Customers, Feature};
 use crate::engine::{
     demand::{
-        Demand, Share, Stream, Timeline,
+        Demand, Load, Share, Stream, Timeline,
         day::{DAY_S, DayShape, MONTH_S},
         sizes::lognormal_sizes,
     },
@@ -25,7 +25,7 @@ section! {
         /// Who uses the product.
         customers: Customers = Customers::default() => Param::table("Customers", Customers::TABLE);
         /// What they do with it.
-        features: Vec<Feature> = vec![Feature::default()] => Param::list("Features", Feature::TABLE, 16);
+        features: Vec<Feature> = vec![Feature::default()] => Param::list("Features and agents", Feature::TABLE, 16);
         /// When they do it.
         day: DayShape = DayShape::default() => Param::table("Shape of the day", DayShape::TABLE);
         /// A Saturday's or Sunday's volume over a weekday's.
@@ -46,6 +46,39 @@ section! {
 }
 
 impl Estimate {
+    /// The load of a usual weekday at the start.
+    pub fn weekday(&self) -> Load {
+        self.features.iter().map(|feature| self.weekday_of(feature)).sum()
+    }
+
+    fn weekday_of(&self, feature: &Feature) -> Load {
+        feature.action() * (feature.actions_per_day * self.customers.equivalent_count())
+    }
+
+    /// What the p50, p90, p95 and p99 customer use.
+    pub fn describe_customers(&self) -> String {
+        let tokens = self.weekday().tokens();
+        let at = |percentile: f64| {
+            format!(
+                "p{percentile} {}",
+                words::compact(tokens * self.customers.share_at_percentile(percentile))
+            )
+        };
+        format!("A customer's tokens on a weekday: {}.", [50.0, 90.0, 95.0, 99.0].map(at).join(", "))
+    }
+
+    /// What one of its features weighs.
+    pub fn describe_feature(&self, feature: &Feature) -> String {
+        let (action, noun) = (feature.action(), if feature.chain().is_some() { "task" } else { "action" });
+        format!(
+            "A mean {noun}: {} {}, {} tokens. In all, {} of tokens.",
+            words::number(action.requests),
+            if action.requests == 1.0 { "call" } else { "calls" },
+            words::compact(action.tokens()),
+            words::percent(ratio(self.weekday_of(feature).tokens(), self.weekday().tokens())),
+        )
+    }
+
     pub(in crate::engine::demand) fn demand(&self) -> Demand {
         let hours = self.hourly_volumes();
         let named = 0..self.customers.count.min(NAMED_CUSTOMERS);
@@ -53,7 +86,7 @@ impl Estimate {
             named.clone().map(|rank| Share::Constant(self.customers.share_at_rank(rank))).collect();
         let sizes = lognormal_sizes(self.size_variation);
         let stream = |feature: &Feature| {
-            let weekday = feature.action() * (feature.actions_per_day * self.customers.equivalent_count());
+            let weekday = self.weekday_of(feature);
             Stream {
                 class: feature.class,
                 tenant_shares: tenant_shares.clone(),

@@ -54,6 +54,11 @@ impl Quick {
     /// Every day is alike, and a week leaves room for weekly overlays.
     pub const DAYS: u32 = 7;
 
+    /// With the usual rule's multiplier and buffer.
+    pub fn usual() -> Self {
+        Self { requests: 1e6, peak_multiplier: 3.0, growth_buffer: 0.25, ..Self::default() }
+    }
+
     /// The peak multiplier shapes the day and leaves the volume alone, so tokens are not paid for
     /// at the peak rate all day.
     pub(in crate::engine::demand) fn demand(&self) -> Demand {

@@ -20,6 +20,21 @@ use super::{Class, Demand, Load, Share, Stream, pulse::Delays};
 use crate::engine::stats::ratio;
 
 impl Levers {
+    /// Every lever at its defaults.
+    pub fn all_on() -> Self {
+        Self {
+            response_cache: Some(ResponseCache::default()),
+            prompt_cache: Some(PromptCache::default()),
+            duplicates: Some(Duplicates::default()),
+            merged_calls: Some(MergedCalls::default()),
+            shorter_prompts: Some(ShorterPrompts::default()),
+            stagger: Some(Stagger::default()),
+            off_peak: Some(OffPeak::default()),
+            batch_api: Some(BatchApi::default()),
+            smaller_model: Some(SmallerModel::default()),
+        }
+    }
+
     /// Levers that remove work go first, so that those that move it see the valleys that remain.
     pub fn apply(&self, demand: &mut Demand, list_price: Option<ListPrice>) {
         for stream in &mut demand.streams {

@@ -34,7 +34,8 @@ impl PromptCache {
 }
 
 impl Duplicates {
-    fn share_left(&self) -> f64 {
+    /// The share of requests that remain.
+    pub fn share_left(&self) -> f64 {
         (1.0 - self.duplicate_share) * (1.0 - self.polling_share * (1.0 - 1.0 / self.polling_slowdown))
     }
 }

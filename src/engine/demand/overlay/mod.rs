@@ -31,7 +31,7 @@ impl Overlays {
         if let Some(window) = &self.batch_window {
             window.apply(demand, &baseline, delays);
         }
-        if let Some(surge) = &self.surge {
+        for surge in self.surge.iter().chain(&self.stress) {
             surge.apply(demand, &baseline);
         }
     }

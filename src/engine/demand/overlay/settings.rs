@@ -14,6 +14,8 @@ section! {
         surge: Option<Surge> = None => Param::table("Viral surge", Surge::TABLE);
         /// One more tenant, far larger than the median.
         new_customer: Option<NewCustomer> = None => Param::table("New large customer", NewCustomer::TABLE);
+        /// A second surge, on top of everything else. Stress tests set it.
+        stress: Option<Surge> = None => Param::table("Stress test", Surge::TABLE).unlisted();
     }
 }
 

@@ -1,9 +1,19 @@
 //! A scenario's demand, built from its usage or its estimate.
 
+mod figures;
+mod worked;
+
+pub use figures::Figures;
+pub use worked::WorkedSum;
+
 use super::{Scenario, Settings};
 use crate::engine::{
-    demand::{Demand, Load, Source, Windows, lever::ListPrice},
+    demand::{
+        Demand, Load, Source, Windows,
+        lever::{ListPrice, Quota},
+    },
     param::Span,
+    sim::settings::OverQuota,
 };
 
 impl Scenario {
@@ -36,6 +46,7 @@ impl Scenario {
     pub fn windowed_demand(&self) -> (Demand, Windows) {
         let window = self.window();
         let mut demand = self.demand(window.seconds());
+        self.settings.shape_by_tenancy(&mut demand);
         if let Some(asked) = self.settings.demand.window.filter(|asked| *asked != window) {
             demand.assumptions.push(format!(
                 "The sizing window is {window}, since {asked} is finer than the data and would make too many windows."
@@ -51,5 +62,18 @@ impl Settings {
     pub fn scale_demand(&mut self, factor: f64) {
         self.demand.scale *= factor;
         self.overlays.scale(factor);
+    }
+
+    /// The estimate's counterpart of what a simulation does with quotas and priority.
+    fn shape_by_tenancy(&self, demand: &mut Demand) {
+        let tenancy = &self.tenancy;
+        if let Some(tokens_per_minute) = tenancy.quota_tokens_per_minute {
+            let patience_s =
+                if tenancy.over_quota == OverQuota::Wait { self.overload.timeout_s } else { 0.0 };
+            demand.hold_to_quota(Quota { tokens_per_minute, patience_s });
+        }
+        if let Some(wait_s) = tenancy.batch_wait_s.filter(|_| tenancy.priority) {
+            demand.let_batch_work_wait(wait_s);
+        }
     }
 }
