@@ -5,15 +5,21 @@ use std::{
     io::Read,
     path::Path,
     pin::pin,
+    sync::Mutex,
     task::{Context, Poll, Waker},
+    thread,
 };
 
 use loadline::{
-    engine::{demand::usage::RequestLog, plan::Scenario},
+    engine::{
+        demand::usage::RequestLog,
+        plan::{Scenario, Settings, trial::Trial},
+        sim::Report,
+    },
     formats::{link, scenario_file},
 };
 
-use crate::output::Result;
+use crate::{bench::HardwareArgs, output::Result};
 
 #[derive(clap::Args)]
 pub struct ScenarioArgs {
@@ -22,6 +28,8 @@ pub struct ScenarioArgs {
     /// Change one scenario key, such as fleet.safety_factor=1.25. An empty value leaves the key out
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
+    #[command(flatten, next_help_heading = "Hardware")]
+    hardware: HardwareArgs,
 }
 
 pub struct Loaded {
@@ -34,10 +42,42 @@ pub struct Loaded {
 impl ScenarioArgs {
     pub fn load(&self) -> Result<Loaded> {
         let mut scenario = self.scenario.as_deref().map_or_else(|| Ok(Scenario::sample()), open_scenario)?;
-        for assignment in &self.assignments {
-            scenario.settings = scenario.settings.with_assignment(assignment)?;
+        // Overrides come first, since a fit holds fixed the limits that the user gives.
+        scenario.settings = self.assign(scenario.settings, |_| true)?;
+        let mut warnings = Vec::new();
+        if let Some((deployment, notes)) = self.hardware.apply(&scenario.settings.deployment)? {
+            scenario.settings.deployment = deployment;
+            scenario.settings =
+                self.assign(scenario.settings, |assignment| assignment.trim().starts_with("deployment."))?;
+            warnings.extend(notes);
         }
-        Ok(Loaded { scenario, log: None, warnings: Vec::new() })
+        Ok(Loaded { scenario, log: None, warnings })
+    }
+
+    fn assign(&self, settings: Settings, applies: fn(&str) -> bool) -> Result<Settings> {
+        let mut assignments = self.assignments.iter().filter(|assignment| applies(assignment));
+        Ok(assignments.try_fold(settings, |settings, assignment| settings.with_assignment(assignment))?)
+    }
+}
+
+impl Loaded {
+    /// Runs a round of trials on all cores. Its reports are in the order of its trials.
+    pub fn simulator(&self) -> impl AsyncFn(Vec<Trial>) -> Vec<Report> {
+        async |trials: Vec<Trial>| {
+            let mut reports = vec![None; trials.len()];
+            let waiting = Mutex::new(trials.iter().zip(&mut reports));
+            let work = || {
+                while let Some((trial, report)) = waiting.lock().ok().and_then(|mut waiting| waiting.next()) {
+                    *report = Some(trial.run(self.scenario.profile.clone(), self.log.clone()));
+                }
+            };
+            thread::scope(|scope| {
+                for _ in 0..thread::available_parallelism().map_or(1, usize::from).min(trials.len()) {
+                    scope.spawn(work);
+                }
+            });
+            reports.into_iter().flatten().collect()
+        }
     }
 }
 

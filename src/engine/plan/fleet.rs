@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Settings, settings::Fleet};
+use super::{Scenario, Settings, settings::Fleet};
 use crate::engine::stats::{Ranked, ceil_whole};
 
 /// The most replicas that a tier may have, as in the parameter table.
@@ -18,7 +18,6 @@ pub struct FleetSize {
     /// Reserved and burst together.
     pub max_gpus: u64,
     /// The reserved replicas before spares and whole nodes: the value of `fleet.reserved_replicas`.
-    #[serde(skip)]
     pub committed_replicas: u32,
 }
 
@@ -63,6 +62,18 @@ impl FleetSize {
         applied.fleet.reserved_replicas = Some(self.committed_replicas);
         applied.fleet.max_burst_replicas = Some(self.max_burst_replicas);
         applied
+    }
+}
+
+impl Scenario {
+    /// Whether the two are the same but for the reserved count and the burst cap, however those are set.
+    pub fn differs_only_in_fleet(&self, other: &Self) -> bool {
+        let mut settings = self.settings.clone();
+        let (own, theirs) = (&mut settings.fleet, &other.settings.fleet);
+        (own.reserved_replicas, own.reserved_percentile) =
+            (theirs.reserved_replicas, theirs.reserved_percentile);
+        (own.max_burst_replicas, own.burst_percentile) = (theirs.max_burst_replicas, theirs.burst_percentile);
+        settings == other.settings && self.profile == other.profile
     }
 }
 

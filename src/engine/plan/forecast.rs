@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{FleetSize, Plan, Scenario, Settings, fleet::whole_replicas, tiers::PriceList};
+use crate::engine::words;
 
 /// The multiples of the forecast that are tried.
 pub const DEMAND_FACTORS: [f64; 5] = [0.5, 0.75, 1.0, 1.5, 2.0];
@@ -20,6 +21,11 @@ pub struct Regret {
 }
 
 impl Regret {
+    /// `24 GPUs (P50)`.
+    pub fn label(&self) -> String {
+        format!("{} ({})", words::plural(self.reserved_gpus as f64, "GPU"), self.name)
+    }
+
     pub fn worst(&self) -> f64 {
         self.regret_per_year.into_iter().fold(0.0, f64::max)
     }

@@ -10,6 +10,7 @@ use crate::engine::{
     words,
 };
 
+const CEILING: &str = "Whole plan";
 /// Today's level is the P95 window of this long.
 const RECENT_S: f64 = 14.0 * DAY_S;
 /// Use is reported up to this multiple, which a limit of zero would otherwise make infinite.
@@ -62,6 +63,12 @@ pub struct Resource {
     pub severity: Option<Severity>,
 }
 
+impl Resource {
+    pub fn is_ceiling(&self) -> bool {
+        self.name == CEILING
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Alert {
     pub resource: String,
@@ -101,7 +108,7 @@ impl Plan {
         uses.iter_mut()
             .zip(gateway.unwrap_or_default())
             .for_each(|(used, gateway)| *used = used.max(gateway));
-        Some(self.resource("Whole plan", uses))
+        Some(self.resource(CEILING, uses))
     }
 
     /// The ceiling first, then each resource that has a limit.

@@ -1,5 +1,6 @@
 //! The plan: sizing, tiers, cost, headroom and return, and the studies that check it by simulation.
 
+mod arithmetic;
 mod backtest;
 mod cheapest;
 pub mod compare;
@@ -12,9 +13,12 @@ mod headroom;
 mod inputs;
 pub mod limits;
 mod need;
+mod review;
 mod roi;
 mod rules;
 mod runway;
+mod sample;
+mod search;
 pub mod settings;
 mod sizing;
 mod sourcing;
@@ -30,9 +34,11 @@ pub use forecast::{DEMAND_FACTORS, Regret, SWING, Sensitivity};
 pub use headroom::{Alert, Episode, Resource, Severity};
 pub use inputs::{Scenario, Settings};
 pub use need::Need;
+pub use review::Review;
 pub use roi::{HeadroomLevel, Roi};
 pub use rules::Rule;
 pub use runway::{Crossing, Growth, Runway};
+pub use search::{Checked, Recommendation};
 pub use sizing::{Rating, Sizing, SizingStep};
 pub use sourcing::{Source, Sourcing};
 pub use tiers::{Cost, Outcome, TierShares, Tiers};

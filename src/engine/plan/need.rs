@@ -6,7 +6,7 @@ use crate::engine::{
     stats::ratio,
 };
 
-use super::Settings;
+use super::{Plan, Settings};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Need {
@@ -48,6 +48,26 @@ impl Need {
         let decode_tokens_per_s =
             capacity.at(Mix::of(&short_prompt)).requests_per_s * short_prompt.output_tokens;
         Self { replicas, kv_shares, mix, point, decode_tokens_per_s, can_meet_target }
+    }
+}
+
+impl Plan {
+    /// The replica-seconds of one prompt token and of one answer token, such that a mean request adds
+    /// up to its need. They are split by how much a longer prompt and a longer answer each add.
+    pub fn token_seconds(&self) -> (f64, f64) {
+        let capacity = Capacity::new(&self.settings.deployment, self.settings.target.tpot_ms);
+        let mix = self.need().mix;
+        let seconds = |mix: Mix| ratio(1.0, capacity.at(mix).requests_per_s);
+        let longer_prompt = Mix {
+            input_tokens: mix.input_tokens * 1.1,
+            cached_input_tokens: mix.cached_input_tokens * 1.1,
+            ..mix
+        };
+        let longer_answer = Mix { output_tokens: mix.output_tokens * 1.1, ..mix };
+        let [by_prompt, by_answer] =
+            [longer_prompt, longer_answer].map(|longer| (seconds(longer) - seconds(mix)).max(0.0));
+        let prompt_s = seconds(mix) * ratio(by_prompt, by_prompt + by_answer);
+        (ratio(prompt_s, mix.input_tokens), ratio(seconds(mix) - prompt_s, mix.output_tokens))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{
-    FleetSize, Outcome, Plan,
+    FleetSize, Outcome, Plan, Settings,
     fleet::whole_replicas,
     settings::Business,
     tiers::{Grid, PriceList},
@@ -79,6 +79,11 @@ impl Business {
 }
 
 impl Roi {
+    /// The net return of the same headroom at another revenue and churn avoided.
+    pub fn net_at(&self, business: &Business, arr: f64, churn_avoided: f64) -> f64 {
+        arr * business.gross_margin * churn_avoided - self.extra_cost_per_year
+    }
+
     /// The first year, from 1, by whose end the headroom has paid for itself.
     pub fn payback_year(&self) -> Option<usize> {
         self.cumulative_net.iter().position(|net| *net >= 0.0).map(|index| index + 1)
@@ -148,6 +153,16 @@ impl Plan {
         }
     }
 
+    /// The settings that hold a level of the curve.
+    pub(super) fn settings_at(&self, level: &HeadroomLevel) -> Settings {
+        let mut settings = level.fleet.applied_to(&self.settings);
+        if let Some(ceiling) = self.ceiling().filter(|ceiling| self.fleet.max_gpus == 0 && ceiling.peak > 0.0)
+        {
+            scale_limits(&mut settings, level.headroom * ceiling.peak);
+        }
+        settings
+    }
+
     fn customers(&self) -> Option<f64> {
         self.settings.business.customers.map(f64::from).or(self.estimated_customers)
     }
@@ -176,12 +191,7 @@ impl Plan {
         }
         let at = |hundredths: u32| {
             let headroom = f64::from(hundredths) / 100.0;
-            let tiers = self.tiers.with_settings(|settings| {
-                settings
-                    .providers
-                    .iter_mut()
-                    .for_each(|provider| *provider = provider.with_limits_times(headroom * peak_use));
-            });
+            let tiers = self.tiers.with_settings(|settings| scale_limits(settings, headroom * peak_use));
             self.headroom_level(headroom, &tiers.outcome(self.fleet))
         };
         let hundredths = (0..=150).step_by(10).chain([200, 300, (100.0 * MOST_HEADROOM) as u32]);
@@ -212,4 +222,8 @@ fn trace(mut grid: Grid, mut at: impl FnMut(u32) -> HeadroomLevel) -> Vec<Headro
             return levels.into_values().collect();
         }
     }
+}
+
+fn scale_limits(settings: &mut Settings, factor: f64) {
+    settings.providers.iter_mut().for_each(|provider| *provider = provider.with_limits_times(factor));
 }

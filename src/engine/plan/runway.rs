@@ -96,6 +96,10 @@ impl Growth {
 }
 
 impl Runway {
+    pub fn use_after(today: f64, growth_per_month: f64, days: f64) -> f64 {
+        today * libm::pow(1.0 + growth_per_month, days * DAY_S / MONTH_S)
+    }
+
     /// When demand reaches the ceiling.
     pub fn runs_out(&self) -> Option<&Crossing> {
         self.crossings.last()
@@ -118,6 +122,30 @@ impl Plan {
             Crossing { level, severity, in_days, earliest_days, latest_days, order_in_days }
         };
         Runway { growth, crossings: levels.into_iter().chain([(1.0, None)]).map(crossing).collect() }
+    }
+
+    /// When the ceiling is reached and when to order, in a sentence.
+    pub fn describe_order(&self, runway: &Runway) -> String {
+        let Some(crossing) = runway.runs_out() else {
+            return "With no ceiling, capacity does not run out.".to_owned();
+        };
+        let when = |days: f64| match self.day_after_demand(days) {
+            date if date.starts_with(char::is_numeric) => format!("by {date}"),
+            words => words,
+        };
+        match (crossing.in_days, crossing.order_in_days) {
+            (Some(0.0), _) => "Busy windows are over the ceiling already. Order now.".to_owned(),
+            (Some(days), Some(order_days)) => format!(
+                "Capacity runs out {}. With a lead time of {}, order {}.",
+                when(days),
+                words::plural(self.settings.runway.lead_time_days, "day"),
+                when(order_days),
+            ),
+            _ if runway.growth.rates().is_some() => {
+                "At this growth, capacity lasts more than five years.".to_owned()
+            }
+            _ => "With no trend, there is no date on which capacity runs out.".to_owned(),
+        }
     }
 
     /// A date on a calendar; a trace or an estimate has none, and gets `in 40 days`.

@@ -57,6 +57,34 @@ impl Rating {
     }
 }
 
+impl Sizing {
+    /// The headings of [`Self::rows`].
+    pub fn header(&self) -> Vec<&'static str> {
+        let range = self.gpus_range.map(|_| "Within the model's error");
+        ["Percentile", "Requests/min", "Input tokens/min", "Output tokens/min", "Replicas", "GPUs"]
+            .into_iter()
+            .chain(range)
+            .collect()
+    }
+
+    /// A row for each percentile, in words.
+    pub fn rows(&self) -> Vec<Vec<String>> {
+        let row = |(index, (label, gpus)): (usize, (&str, u64))| {
+            let rates =
+                [&self.requests_per_minute, &self.input_tokens_per_minute, &self.output_tokens_per_minute];
+            let range = self.gpus_range.map(|range| range.labelled()[index].1);
+            std::iter::once(label.to_owned())
+                .chain(rates.map(|rate| words::compact(rate.labelled()[index].1)))
+                .chain([self.replicas.labelled()[index].1.into(), gpus as f64].map(words::count))
+                .chain(range.map(|(least, most)| {
+                    format!("{} to {}", words::count(least as f64), words::count(most as f64))
+                }))
+                .collect()
+        };
+        self.gpus.labelled().into_iter().enumerate().map(row).collect()
+    }
+}
+
 /// One multiplier on the way from mean load to the final count.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SizingStep {
@@ -68,6 +96,17 @@ pub struct SizingStep {
 }
 
 impl Plan {
+    /// A window's need in GPUs, split into reserved, burst, and what lies above the GPUs.
+    pub fn gpus_by_tier(&self, need_replicas: f64) -> [f64; 3] {
+        let (reserved, cap) = (f64::from(self.fleet.reserved_replicas), f64::from(self.fleet.max_replicas()));
+        [
+            need_replicas.min(reserved),
+            need_replicas.clamp(reserved, cap) - reserved,
+            (need_replicas - cap).max(0.0),
+        ]
+        .map(|replicas| replicas * f64::from(self.settings.deployment.gpus()))
+    }
+
     pub fn sizing(&self) -> Sizing {
         let (fleet, need) = (&self.settings.fleet, &self.ranked_need);
         let window_seconds = self.windows.timeline.step_s;

@@ -12,6 +12,7 @@ use crate::engine::{
     words,
 };
 
+const ALL_API: &str = "All API";
 /// Break-even is looked for from this part of the demand to as many times it.
 const SCALE_REACH: f64 = 1e4;
 
@@ -35,6 +36,39 @@ pub struct Sourcing {
     pub quota_warning: Option<String>,
 }
 
+impl Sourcing {
+    pub fn verdict(&self) -> String {
+        let passing = self.options.iter().filter(|option| option.meets_target);
+        match passing.min_by(|a, b| a.outcome.cost.per_year.total_cmp(&b.outcome.cost.per_year)) {
+            _ if self.tokens_per_month == 0.0 => "There is no demand to serve.".to_owned(),
+            Some(best) => format!(
+                "{} is the cheapest of these that meets the target: {} a year, or {} a million tokens.",
+                best.name,
+                words::money(best.outcome.cost.per_year),
+                words::money(best.per_million_tokens),
+            ),
+            None => "None of these meets the target.".to_owned(),
+        }
+    }
+
+    pub fn describe_break_even(&self) -> String {
+        let yours = words::compact(self.tokens_per_month);
+        match self.break_even_tokens_per_month {
+            _ if self.tokens_per_month == 0.0 => "There is no demand to serve.".to_owned(),
+            _ if self.options.iter().all(|option| option.name != ALL_API) => {
+                "Add a provider and its prices under Tiers and prices to compare with an API.".to_owned()
+            }
+            Some(tokens) => format!(
+                "GPUs cost less than the API above {} tokens a month. You use {yours}.",
+                words::compact(tokens)
+            ),
+            None => format!(
+                "At these prices the API costs less than GPUs at any volume. You use {yours} tokens a month."
+            ),
+        }
+    }
+}
+
 impl Plan {
     pub fn sourcing(&self) -> Sourcing {
         let tokens_per_month = self.tiers.tokens_per_month();
@@ -48,7 +82,7 @@ impl Plan {
         let rented = own.with_settings(|settings| settings.fleet.spare_replicas = 0);
         let api = self.api_alone();
         let options = [
-            api.map(|api| source("All API", api)),
+            api.map(|api| source(ALL_API, api)),
             Some(source(
                 "All on demand",
                 rented.least_that_passes(|count| FleetSize::new(&rented.settings, 0, count)),

@@ -1,7 +1,43 @@
-//! The Cost and ROI view.
+//! The Cost and ROI view: four questions, one at a time.
+
+mod churn;
+mod commitment;
+mod forecast;
+mod recommendation;
+mod sourcing;
 
 use crate::prelude::*;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Question {
+    #[default]
+    Commitment,
+    Churn,
+    Sourcing,
+    Forecast,
+}
+
 pub fn view() -> AnyView {
-    ().into_any()
+    let question = lasting::<RwSignal<Question>>();
+    let options = vec![
+        (Question::Commitment, "What to commit to"),
+        (Question::Churn, "Does headroom pay?"),
+        (Question::Sourcing, "Self-host or not"),
+        (Question::Forecast, "If the forecast is wrong"),
+    ];
+    let answer = move || match question.get() {
+        Question::Commitment => untrack(commitment::cards),
+        Question::Churn => untrack(churn::cards),
+        Question::Sourcing => untrack(sourcing::cards),
+        Question::Forecast => untrack(forecast::cards),
+    };
+    view! {
+        <div class="row"><Segmented label="Question" options value=question /></div>
+        {answer}
+    }
+    .into_any()
+}
+
+fn met_or_missed(passes: bool) -> String {
+    if passes { "Met" } else { "Missed" }.to_owned()
 }

@@ -1,7 +1,69 @@
 //! The Sizing view.
 
+use loadline::{
+    chart::sizing,
+    engine::plan::{Plan, Rating, Sizing},
+};
+
 use crate::prelude::*;
 
 pub fn view() -> AnyView {
-    ().into_any()
+    let table = Memo::new(|_| app().plan.read().sizing());
+    view! {
+        <Stats figures=move || figures(&app().plan.read(), &table.read()) />
+        <ChartCard half=true chart=|| sizing::duration(&app().plan.read()) />
+        <ChartCard half=true chart=|| sizing::steps(&app().plan.read()) />
+        <Card title="GPUs at each percentile" caption=move || caption(&app().plan.read(), &table.read())>
+            <Table label="GPUs at each percentile" data=move || table.with(|table| TableData::new(table.header(), table.rows())) />
+        </Card>
+        <ChartCard chart=|| sizing::timeline(&app().plan.read()) />
+    }
+    .into_any()
+}
+
+fn figures(plan: &Plan, sizing: &Sizing) -> Vec<Figure> {
+    let (deployment, fleet, mix) = (&plan.settings.deployment, plan.fleet, plan.need().mix);
+    let gpus = |count: u64| words::plural(count as f64, deployment.gpu());
+    let spikes = match sizing.p99_over_p50 {
+        Some(times) => format!("P99 is {} the median", words::times(times)),
+        None => "The median window is idle".to_owned(),
+    };
+    vec![
+        Figure::new("Reserved", gpus(fleet.reserved_gpus))
+            .note(format!("{}, always on", words::plural(fleet.reserved_replicas.into(), "replica")))
+            .arithmetic(plan.reserved_arithmetic()),
+        Figure::new("With burst", gpus(fleet.max_gpus))
+            .note(format!(
+                "Up to {} more on demand",
+                words::plural(fleet.max_burst_replicas.into(), "replica")
+            ))
+            .arithmetic(plan.burst_arithmetic()),
+        Figure::new(
+            "One replica serves",
+            format!("{} a minute", words::number(plan.need().point.requests_per_s * 60.0)),
+        )
+        .note(format!(
+            "Requests of {} tokens in, {} out",
+            words::count(mix.input_tokens),
+            words::count(mix.output_tokens)
+        ))
+        .basis(deployment.provenance().label()),
+        Figure::new("Peak over mean", words::times(sizing.peak_over_mean))
+            .note(format!("{spikes}: {}", sizing.rating.label()))
+            .tone(if sizing.rating == Rating::Severe { Tone::Warn } else { Tone::Plain })
+            .arithmetic([
+                "The busiest window's tokens, input and output together, over the mean window's.",
+                "P99 over P50 up to 3 is smooth, and 10 or more is severe.",
+            ]),
+    ]
+}
+
+fn caption(plan: &Plan, sizing: &Sizing) -> String {
+    format!(
+        "Over {} of {}. P95 is the load that 95% of them stay under. A replica is one copy of the model, here on {}; its count includes a safety factor of {}.",
+        words::plural(sizing.windows as f64, "window"),
+        words::duration(sizing.window_seconds.into()),
+        words::plural(plan.settings.deployment.gpus().into(), "GPU"),
+        words::number(plan.settings.fleet.safety_factor),
+    )
 }

@@ -1,0 +1,89 @@
+//! Stretches of a long period that, simulated, stand for all of it.
+
+use super::{
+    FleetSize, Plan, Settings,
+    trial::{Period, Trial},
+};
+use crate::engine::{sim::Report, stats::ratio};
+
+const STRETCH_S: f64 = 7_200.0;
+/// The fewest and the most that are drawn.
+const STRETCHES: (f64, f64) = (10.0, 100.0);
+
+/// Trials whose missed shares, times their weights, add up to that of the whole period.
+pub(super) struct Sample {
+    pub trials: Vec<Trial>,
+    weights: Vec<f64>,
+}
+
+impl Sample {
+    pub fn is_whole_period(&self) -> bool {
+        self.trials.iter().all(|trial| trial.period == Period::All)
+    }
+
+    pub fn missed_share(&self, reports: &[Report]) -> f64 {
+        reports
+            .iter()
+            .zip(&self.weights)
+            .fold(0.0, |sum, (report, weight)| sum + weight * report.missed_share)
+            .min(1.0)
+    }
+
+    /// A whole period speaks for itself; stretches must stay within `allowed_share` together.
+    pub fn meets_target(&self, reports: &[Report], allowed_share: f64) -> bool {
+        match self.is_whole_period() {
+            true => reports.iter().all(|report| report.meets_target),
+            false => self.missed_share(reports) <= allowed_share,
+        }
+    }
+}
+
+impl Plan {
+    /// The whole period if it has at most `budget` requests, and otherwise about that many in stretches.
+    ///
+    /// Systematic sampling with unequal chances: half by where the estimate expects misses, and half by
+    /// the root of the requests, since a quiet stretch says less but is also cheaper to run.
+    pub(super) fn sample(&self, settings: &Settings, fleet: FleetSize, budget: f64) -> Sample {
+        let timeline = &self.windows.timeline;
+        let per_stretch = (STRETCH_S / f64::from(timeline.step_s)).ceil() as usize;
+        let by_stretch = |values: Vec<f64>| {
+            values.chunks(per_stretch).map(|chunk| chunk.iter().sum()).collect::<Vec<f64>>()
+        };
+        let requests = by_stretch(self.windows.loads.iter().map(|load| load.requests).collect());
+        let total: f64 = requests.iter().sum();
+        if total <= budget {
+            return Sample { trials: vec![Trial::new(settings, Period::All)], weights: vec![1.0] };
+        }
+        let missed = by_stretch(self.tiers.missed_by_window(fleet.reserved_replicas, fleet.max_replicas()));
+        let (all_missed, all_roots) =
+            (missed.iter().sum::<f64>(), requests.iter().map(|count| count.sqrt()).sum::<f64>());
+        let lean = if all_missed > 0.0 { 0.5 } else { 0.0 };
+        let chance = |stretch: usize| {
+            lean * ratio(missed[stretch], all_missed) + (1.0 - lean) * requests[stretch].sqrt() / all_roots
+        };
+        let mean_requests: f64 = (0..requests.len()).map(|stretch| chance(stretch) * requests[stretch]).sum();
+        let draws = (budget / mean_requests).round().clamp(STRETCHES.0, STRETCHES.1);
+        // In order of size, so that the draws spread over all loads and cannot fall on one hour of every day.
+        let mut order: Vec<usize> = (0..requests.len()).collect();
+        order.sort_by(|a, b| chance(*a).total_cmp(&chance(*b)));
+        let mut reached = 0.5;
+        let draw = |stretch: usize| {
+            let before = f64::floor(reached);
+            reached += draws * chance(stretch);
+            let times = reached.floor() - before;
+            (times > 0.0).then(|| {
+                let (from_s, to_s) =
+                    (timeline.time_s(stretch * per_stretch), timeline.time_s((stretch + 1) * per_stretch));
+                let trial =
+                    Trial::new(settings, Period::Stretch { from_s, to_s: to_s.min(timeline.end_s()) });
+                let request_budget = (4.0 * times * budget / draws) as u64;
+                (
+                    Trial { request_budget, ..trial },
+                    times * requests[stretch] / (draws * chance(stretch) * total),
+                )
+            })
+        };
+        let (trials, weights) = order.into_iter().filter_map(draw).unzip();
+        Sample { trials, weights }
+    }
+}

@@ -1,0 +1,33 @@
+//! Which candidate to simulate next. A poor guess costs time, and never a wrong verdict.
+
+use super::Checked;
+use crate::engine::plan::Outcome;
+
+/// The chance that a candidate passes: its estimated misses, corrected by how far off the estimate
+/// was on the fleets nearest to it.
+pub fn chance(candidate: &Outcome, tried: &[Checked], allowed_share: f64) -> f64 {
+    let floor = allowed_share / 30.0;
+    let apart = |a: u32, b: u32| f64::from(a.abs_diff(b)) / f64::from(a.max(b).max(1));
+    let (mut weights, mut log_errors) = (0.0, 0.0);
+    for checked in tried {
+        let (fleet, other) = (candidate.fleet, checked.outcome.fleet);
+        let distance = apart(fleet.reserved_replicas, other.reserved_replicas)
+            + apart(fleet.max_replicas(), other.max_replicas());
+        let weight = 1.0 / (distance * distance + 1e-6);
+        weights += weight;
+        log_errors +=
+            weight * libm::log((checked.judged_share + floor) / (checked.outcome.missed_share + floor));
+    }
+    let over_allowed = (candidate.missed_share + floor) * libm::exp(log_errors / weights) / allowed_share;
+    1.0 / (1.0 + over_allowed * over_allowed * over_allowed)
+}
+
+/// The candidate with the largest expected saving on the best so far.
+pub fn most_promising(open: &[Outcome], best: &Checked, chance: impl Fn(&Outcome) -> f64) -> Option<Outcome> {
+    let saving =
+        |candidate: &Outcome| chance(candidate) * (best.outcome.cost.per_month - candidate.cost.per_month);
+    open.iter()
+        .map(|candidate| (saving(candidate), *candidate))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,136 @@
+//! The cheapest fleet that meets the target in simulation.
+//!
+//! The estimate prices every candidate, and simulation says which pass. A fleet that fails rules out
+//! all that have no more reserved and no more in all; one that passes rules out all that cost more.
+//! On a small case that ends with no candidate left. On a large one it ends with the request budget.
+
+mod check;
+mod guess;
+
+use serde::Serialize;
+
+pub use check::Checked;
+
+use super::{FleetSize, HeadroomLevel, Outcome, Plan, Roi, trial::Trial};
+use crate::engine::{sim::Report, words};
+
+/// The search stops after simulating this many requests, once it has a fleet that passes.
+const REQUEST_BUDGET: f64 = 5e7;
+const MAX_ROUNDS: usize = 80;
+/// After this many failures and no pass, the largest fleet settles whether any can pass.
+const PATIENCE: usize = 4;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Recommendation {
+    /// `None` if no fleet meets the target.
+    pub best: Option<Checked>,
+    /// In the order in which they were simulated.
+    pub tried: Vec<Checked>,
+    /// Whether every cheaper candidate was ruled out.
+    pub is_exhaustive: bool,
+    pub verdict: String,
+}
+
+impl Plan {
+    /// `progress` is given the part that is done, from 0 to 1.
+    pub async fn recommend(
+        &self,
+        simulate: impl AsyncFn(Vec<Trial>) -> Vec<Report>,
+        progress: impl Fn(f64),
+    ) -> Recommendation {
+        let commitments = self.tiers.commitments();
+        let mut rules: Vec<Outcome> = self.rules_of_thumb().into_iter().map(|rule| rule.outcome).collect();
+        let mut open = [commitments.candidates(&self.tiers), rules.clone(), vec![self.outcome()]].concat();
+        if !self.need().can_meet_target {
+            open.retain(|candidate| candidate.fleet.max_gpus == 0);
+        }
+        open.sort_by(|a, b| {
+            a.cost.per_month.total_cmp(&b.cost.per_month).then(a.missed_share.total_cmp(&b.missed_share))
+        });
+        let ample = self.tiers.ample_replicas();
+        let largest = self.tiers.outcome(FleetSize::new(&self.settings, ample, 0));
+        let (mut tried, mut best): (Vec<Checked>, Option<Checked>) = (Vec::new(), None);
+        let mut next = commitments
+            .best
+            .or(open.last().map(|last| if self.need().can_meet_target { largest } else { *last }));
+        while let Some(candidate) = next {
+            let checked = self.check(candidate, &simulate).await;
+            open.retain(|other| !checked.rules_out(other));
+            rules.retain(|rule| open.contains(rule));
+            if checked.passes {
+                best = Some(checked.clone());
+            }
+            tried.push(checked);
+            let spent = tried.iter().map(|checked| checked.requests as f64).sum::<f64>() / REQUEST_BUDGET;
+            progress(spent.max(tried.len() as f64 / MAX_ROUNDS as f64).min(0.98));
+            let chance =
+                |candidate: &Outcome| guess::chance(candidate, &tried, self.tiers.allowed_missed_share());
+            next = match &best {
+                None => {
+                    let likely = open
+                        .iter()
+                        .find(|candidate| chance(candidate) >= 0.6)
+                        .filter(|_| tried.len() < PATIENCE);
+                    likely.copied().or(open.contains(&largest).then_some(largest))
+                }
+                Some(best) if spent < 1.0 && tried.len() < MAX_ROUNDS => {
+                    guess::most_promising(&open, best, chance)
+                }
+                // No rule of thumb that might pass is left untried.
+                Some(_) => rules.iter().find(|rule| chance(rule) >= 0.05).copied(),
+            };
+        }
+        let verdict = self.verdict(best.as_ref(), &tried);
+        Recommendation { best, tried, is_exhaustive: open.is_empty(), verdict }
+    }
+
+    fn verdict(&self, best: Option<&Checked>, tried: &[Checked]) -> String {
+        match (best, tried.last()) {
+            _ if !self.has_demand() => {
+                "There is no demand, so the cheapest plan is to buy nothing.".to_owned()
+            }
+            (Some(best), _) => format!(
+                "{} In simulation {} of requests miss the target, and {} in the busiest stretch.",
+                self.describe(&best.outcome),
+                words::percent(best.simulated_missed_share),
+                words::percent(best.busiest_missed_share),
+            ),
+            (None, Some(last)) if self.need().can_meet_target => format!(
+                "No plan meets the target: even with {} reserved, {} of requests miss it. {}",
+                words::plural(last.outcome.fleet.reserved_gpus as f64, "GPU"),
+                words::percent(last.simulated_missed_share.max(last.busiest_missed_share)),
+                last.bottleneck,
+            ),
+            (None, _) => self.why_no_plan(),
+        }
+    }
+
+    /// A few levels of the churn curve with their simulated misses in place of the estimate's. `found` is
+    /// given each, with the part that is done.
+    pub async fn check_headroom(
+        &self,
+        roi: &Roi,
+        simulate: impl AsyncFn(Vec<Trial>) -> Vec<Report>,
+        found: impl Fn(HeadroomLevel, f64),
+    ) {
+        let mut levels = vec![roi.planned];
+        let beyond = roi
+            .curve
+            .iter()
+            .find(|level| level.headroom >= roi.best.headroom.max(roi.planned.headroom) + 0.3);
+        for level in [&roi.baseline, &roi.best].into_iter().chain(beyond) {
+            if !levels.contains(level) {
+                levels.push(*level);
+            }
+        }
+        for (index, level) in levels.iter().enumerate() {
+            let sample = self.sample(&self.settings_at(level), level.fleet, check::SAMPLE_REQUESTS);
+            let missed_share = sample.missed_share(&simulate(sample.trials.clone()).await);
+            let margin_lost_per_year = self.settings.business.margin_lost(missed_share);
+            found(
+                HeadroomLevel { missed_share, margin_lost_per_year, ..*level },
+                (index + 1) as f64 / levels.len() as f64,
+            );
+        }
+    }
+}
