@@ -1,1 +1,27 @@
 //! Tells usage, benchmarks and scenarios apart by their content.
+
+use serde::{Deserialize, Serialize};
+
+use super::{benchmark, scenario_file};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Content {
+    Scenario,
+    Benchmark,
+    /// Also whatever is not recognised: the usage reader names what it was given, and can be told
+    /// what the columns mean.
+    Usage,
+}
+
+/// How much of a file that begins so [`content`] needs. A workbook keeps its index at the end.
+pub fn head_bytes(start: &[u8]) -> f64 {
+    if start.starts_with(b"PK") { 4e6 } else { 65_536.0 }
+}
+
+pub fn content(head: &[u8]) -> Content {
+    match head {
+        _ if scenario_file::recognises(head) => Content::Scenario,
+        _ if benchmark::recognises(head) => Content::Benchmark,
+        _ => Content::Usage,
+    }
+}

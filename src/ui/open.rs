@@ -1,29 +1,14 @@
 //! Files that are picked, dropped or pasted, each sent on by what it holds.
 
 use gloo::utils::{document, window};
-use loadline::formats::{benchmark, link, scenario_file};
+use loadline::{
+    formats::{detect::Content, link},
+    worker::jobs::detect::Detect,
+};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, FileList};
 
-use crate::{browser, prelude::*, sharing, usage, views};
-
-/// Enough of a file to tell what it is.
-const HEAD_BYTES: f64 = 65_536.0;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Content {
-    Scenario,
-    Benchmark,
-    Usage,
-}
-
-fn content(head: &[u8]) -> Content {
-    match head {
-        _ if scenario_file::recognises(head) => Content::Scenario,
-        _ if benchmark::recognises(head) => Content::Benchmark,
-        _ => Content::Usage,
-    }
-}
+use crate::{browser, prelude::*, sharing, usage, views, workers};
 
 pub fn files(list: Option<FileList>) {
     open(list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect());
@@ -35,12 +20,10 @@ fn open(files: Vec<File>) {
     }
     app().error.set(None);
     app().in_background(async move {
-        let mut sorted = Vec::new();
-        for file in files {
-            sorted.push((content(&head(&file).await?), file));
-        }
+        let contents = workers::run(&Detect, &files, |_| ()).await?;
         let all = |wanted| {
-            sorted.iter().filter(|(content, _)| *content == wanted).map(|(_, file)| file.clone()).collect()
+            let matching = files.iter().zip(&contents).filter(|(_, content)| **content == wanted);
+            matching.map(|(file, _)| file.clone()).collect()
         };
         // The scenario goes first: the other files are opened under it.
         let [scenarios, benchmarks, usage]: [Vec<File>; 3] =
@@ -58,13 +41,6 @@ fn open(files: Vec<File>) {
         }
         Ok(())
     });
-}
-
-async fn head(file: &File) -> Result<Vec<u8>, String> {
-    let unreadable =
-        || format!("{} could not be read. If it is a folder, open the files in it.", file.name());
-    let head = file.slice_with_f64_and_f64(0.0, HEAD_BYTES).map_err(|_| unreadable())?;
-    gloo::file::futures::read_as_bytes(&head.into()).await.map_err(|_| unreadable())
 }
 
 /// Makes the whole page a target for drops and pastes.

@@ -12,7 +12,7 @@ use loadline::chart::{Chart, LegendEntry};
 use crate::{
     browser::unique_id,
     prelude::words,
-    widgets::{Table, TableData},
+    widgets::{Table, TableData, memo_while_seen},
 };
 
 const MOST_TABLE_ROWS: usize = 200;
@@ -34,16 +34,17 @@ pub fn ChartCard(
     #[prop(optional)]
     children: Option<Children>,
 ) -> impl IntoView {
-    card(Memo::new(move |_| chart()), link.unwrap_or_default(), actions, half, children)
+    card(Box::new(chart), link.unwrap_or_default(), actions, half, children)
 }
 
 fn card(
-    chart: Memo<Chart>,
+    chart: Box<dyn Fn() -> Chart + Send + Sync>,
     link: ChartLink,
     actions: Option<ViewFnOnce>,
     half: bool,
     children: Option<Children>,
 ) -> AnyView {
+    let (chart, element) = memo_while_seen(chart);
     let show_table = RwSignal::new(false);
     let caption_id = unique_id();
     let canvas = NodeRef::new();
@@ -51,7 +52,7 @@ fn card(
     let legend = Memo::new(move |_| chart.read().legend());
     let is_zoomed = move || link.zoom.read().is_some() && chart.read().can_zoom();
     view! {
-        <section class="card chart" class:half=half>
+        <div role="figure" aria-label=title node_ref=element class="card chart" class:half=half>
             <div class="card-head">
                 <h3>{title}</h3>
                 <div class="row">
@@ -80,7 +81,7 @@ fn card(
             <ul class="legend">{move || legend.get().into_iter().map(legend_entry).collect_view()}</ul>
             {move || show_table.get().then(|| table(chart, link))}
             {children.map(|children| children())}
-        </section>
+        </div>
     }
     .into_any()
 }

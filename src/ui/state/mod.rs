@@ -30,6 +30,8 @@ pub struct App {
     pub scenario: Signal<Arc<Scenario>>,
     /// Follows a slider when it is released: one step of the history.
     pub committed: Signal<Arc<Scenario>>,
+    /// Whether a slider is held or a field half typed.
+    pub is_adjusting: Memo<bool>,
     /// The estimate for `scenario`.
     pub plan: Memo<Arc<Plan>>,
     pub simulation: Simulation,
@@ -61,6 +63,7 @@ pub fn start() {
     let app = App {
         scenario: live.into(),
         committed: released.into(),
+        is_adjusting: Memo::new(move |_| !Arc::ptr_eq(&live.read(), &released.read())),
         plan: Memo::new_with_compare(move |_| Arc::new(Plan::estimate(&live.read())), |_, _| true),
         simulation: Simulation::default(),
         can_replay: RwSignal::new(false),
@@ -118,7 +121,7 @@ impl App {
     pub fn preview(self, key: &str, value: Value) -> Result<(), ParamError> {
         let current = self.live.get_untracked();
         let settings = current.settings.with(key, value)?;
-        self.show(Scenario { settings, profile: current.profile.clone() });
+        self.show(Arc::new(Scenario { settings, profile: current.profile.clone() }));
         Ok(())
     }
 
@@ -131,7 +134,8 @@ impl App {
 
     /// Takes back what was previewed and not committed.
     pub fn restore(self) {
-        self.show(Scenario::clone(&self.released.get_untracked()));
+        self.show(self.released.get_untracked());
+        self.commit();
     }
 
     /// Changes a key. Null leaves it out, or removes a list's item.
@@ -146,7 +150,7 @@ impl App {
     pub fn edit(self, change: impl FnOnce(&mut Scenario)) {
         let mut scenario = Scenario::clone(&self.live.get_untracked());
         change(&mut scenario);
-        self.show(scenario);
+        self.show(Arc::new(scenario));
         self.commit();
     }
 
@@ -177,13 +181,13 @@ impl App {
         _ = gloo::utils::body().toggle_attribute_with_force("data-busy", self.tasks.get_value() > 0);
     }
 
-    fn show(self, scenario: Scenario) {
+    fn show(self, scenario: Arc<Scenario>) {
         let current = self.live.get_untracked();
         let same_profile =
             scenario.profile.as_ref().map(Arc::as_ptr) == current.profile.as_ref().map(Arc::as_ptr);
         if !same_profile || scenario.settings != current.settings {
             self.keys.write_value().update(&scenario.settings);
-            self.live.set(Arc::new(scenario));
+            self.live.set(scenario);
         }
     }
 }

@@ -4,6 +4,7 @@ mod card;
 mod controls;
 mod dialog;
 mod notice;
+mod seen;
 mod stat;
 mod table;
 
@@ -11,5 +12,6 @@ pub use card::{Card, Fold};
 pub use controls::{Menu, Progress, Segmented, Select};
 pub use dialog::Dialog;
 pub use notice::{Badge, Notice, Tone};
+pub use seen::memo_while_seen;
 pub use stat::{Figure, Stat, Stats};
 pub use table::{Table, TableData};

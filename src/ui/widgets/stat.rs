@@ -41,13 +41,15 @@ impl Figure {
 /// A row of figures.
 #[component]
 pub fn Stats(figures: impl Fn() -> Vec<Figure> + Send + Sync + 'static) -> impl IntoView {
-    row(Memo::new(move |_| figures()))
+    row(Box::new(figures))
 }
 
-fn row(figures: Memo<Vec<Figure>>) -> AnyView {
+fn row(figures: Box<dyn Fn() -> Vec<Figure> + Send + Sync>) -> AnyView {
+    let (figures, element) = super::memo_while_seen(figures);
     let count = Memo::new(move |_| figures.read().len());
     let stat = move |index| stat(Memo::new(move |_| figures.read().get(index).cloned().unwrap_or_default()));
-    view! { <div class="stats">{move || (0..count.get()).map(stat).collect_view()}</div> }.into_any()
+    view! { <div class="stats" node_ref=element>{move || (0..count.get()).map(stat).collect_view()}</div> }
+        .into_any()
 }
 
 #[component]

@@ -46,10 +46,11 @@ pub fn Table(
     label: TextProp,
     data: impl Fn() -> TableData + Send + Sync + 'static,
 ) -> impl IntoView {
-    table(label, Memo::new(move |_| data()))
+    table(label, Box::new(data))
 }
 
-fn table(label: TextProp, data: Memo<TableData>) -> AnyView {
+fn table(label: TextProp, data: Box<dyn Fn() -> TableData + Send + Sync>) -> AnyView {
+    let (data, element) = super::memo_while_seen(data);
     let content = move || {
         let data = data.read();
         let figures: Vec<bool> = (0..data.header.len()).map(|column| data.holds_figures(column)).collect();
@@ -69,7 +70,7 @@ fn table(label: TextProp, data: Memo<TableData>) -> AnyView {
         }
     };
     view! {
-        <div class="table" tabindex="0" role="group" aria-label=move || label.get()>
+        <div class="table" node_ref=element tabindex="0" role="group" aria-label=move || label.get()>
             <table>{content}</table>
         </div>
     }

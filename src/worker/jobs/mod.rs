@@ -1,5 +1,6 @@
 //! The jobs that a worker can run.
 
+pub mod detect;
 pub mod fit;
 pub mod import;
 pub mod simulate;
@@ -21,6 +22,7 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
     }
     try_each! {
         what_if::RankLevers,
+        detect::Detect,
 
         // Usage.
 

@@ -1,0 +1,76 @@
+// The page's own speed and size: what is downloaded before the first answer, the time from a slider's
+// move to the painted estimate, and the longest task on the page's thread during background work.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { hourlyUsage, requestLog, temporaryFile } from "../tests/browser/support/logs.js";
+import { App, VIEWS, launch } from "../tests/browser/support/page.js";
+import { SITE, projectFile } from "../tests/browser/support/project.js";
+import { serve } from "../tests/browser/support/server.js";
+import { drag, sweep } from "../tests/browser/support/slider.js";
+
+const FRAME_MS = 1000 / 60;
+const SLIDERS = ["demand.scale", "deployment.speed", "fleet.reserved_percentile"];
+
+/** @type {string[]} */
+const served = [];
+const site = await serve(SITE, { replace: (name) => void served.push(name) });
+const browser = await launch();
+try {
+  const app = await App.create(browser, site.url);
+  await app.goto();
+  size();
+  await app.open(temporaryFile("90-days.csv", hourlyUsage(90)));
+  await sliders(app);
+  await longTasks(app);
+} finally {
+  site.close();
+  await browser.close();
+}
+
+function size() {
+  const names = [...new Set(served)].filter((name) => name !== "scenario.toml");
+  const kB = (/** @type {string[]} */ files) =>
+    Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0) / 1e3);
+  const ofWorker = (/** @type {string} */ name) => name.includes("worker");
+  console.log(`Before the first answer: ${kB(names.filter((name) => !ofWorker(name)))} kB gzipped (target: 1,000)`);
+  console.log(`The worker, fetched after it: ${kB(names.filter(ofWorker))} kB gzipped`);
+}
+
+/** @param {App} app */
+async function sliders(app) {
+  console.log(`\nSlider to painted estimate on 90 days of hours, at 1440x900 (target: p95 within ${FRAME_MS.toFixed(1)} ms)`);
+  for (const view of VIEWS) {
+    await app.view(view);
+    const times = [];
+    for (const key of SLIDERS) times.push(...(await drag(app.page, key, sweep(81, 0.35, 0.55))));
+    times.sort((a, b) => a - b);
+    const [p50, p95] = [0.5, 0.95].map((share) => times[Math.ceil(share * times.length) - 1]);
+    const figures = `p50 ${p50.toFixed(1)} ms, p95 ${p95.toFixed(1)} ms`;
+    console.log(`  ${view.padEnd(13)} ${figures} (${(p95 / FRAME_MS).toFixed(2)} of a frame)`);
+  }
+}
+
+/** @param {App} app */
+async function longTasks(app) {
+  console.log("\nTasks over 50 ms on the page's thread (target: none)");
+  await app.view("Queue");
+  const tasks = await app.page.evaluateHandle(() => {
+    /** @type {PerformanceEntry[]} */
+    const entries = [];
+    new PerformanceObserver((list) => entries.push(...list.getEntries())).observe({ type: "longtask" });
+    return entries;
+  });
+  const log = temporaryFile("requests.csv", requestLog(2_000_000));
+  const work = {
+    "Simulation": () => app.set("demand.scale", 1.5),
+    "Fit": () => app.open(projectFile("tests/fixtures/page/sweep.csv")),
+    "Import of 2M rows": () => app.open(log),
+  };
+  for (const [name, action] of Object.entries(work)) {
+    await action();
+    const durations = await tasks.evaluate((entries) => entries.splice(0).map(({ duration }) => duration));
+    console.log(`  ${name.padEnd(18)} ${durations.length ? `${durations.length}, the longest ${Math.max(...durations)} ms` : "none"}`);
+  }
+}

@@ -1,0 +1,50 @@
+//! While a slider is held, only what is on screen follows it. The rest catches up on release.
+
+use leptos::{html, prelude::*};
+use wasm_bindgen::prelude::*;
+
+use crate::state::app;
+
+#[wasm_bindgen]
+extern "C" {
+    type IntersectionObserver;
+    #[wasm_bindgen(constructor)]
+    fn new(callback: &Closure<dyn Fn(Vec<Entry>)>) -> IntersectionObserver;
+    #[wasm_bindgen(method)]
+    fn observe(this: &IntersectionObserver, element: &web_sys::Element);
+    #[wasm_bindgen(method)]
+    fn disconnect(this: &IntersectionObserver);
+
+    type Entry;
+    #[wasm_bindgen(method, getter = isIntersecting)]
+    fn is_intersecting(this: &Entry) -> bool;
+}
+
+/// A memo of `compute`, for the element that is given the returned reference.
+pub fn memo_while_seen<T: PartialEq + Send + Sync + 'static>(
+    compute: Box<dyn Fn() -> T + Send + Sync>,
+) -> (Memo<T>, NodeRef<html::Div>) {
+    let element = NodeRef::new();
+    let is_seen = is_seen(element);
+    let can_wait = Memo::new(move |_| !is_seen.get() && app().is_adjusting.get());
+    let memo = Memo::new_owning(move |last: Option<T>| match (can_wait.get(), last) {
+        (true, Some(last)) => (last, false),
+        (_, last) => {
+            let value = compute();
+            let has_changed = last.is_none_or(|last| last != value);
+            (value, has_changed)
+        }
+    });
+    (memo, element)
+}
+
+fn is_seen(element: NodeRef<html::Div>) -> RwSignal<bool> {
+    let is_seen = RwSignal::new(true);
+    let callback = Closure::new(move |entries: Vec<Entry>| {
+        _ = is_seen.try_set(entries.last().is_none_or(Entry::is_intersecting))
+    });
+    let watcher = StoredValue::new_local((IntersectionObserver::new(&callback), callback));
+    element.on_load(move |element| _ = watcher.try_with_value(|(observer, _)| observer.observe(&element)));
+    on_cleanup(move || _ = watcher.try_with_value(|(observer, _)| observer.disconnect()));
+    is_seen
+}

@@ -1,0 +1,44 @@
+// Made-up usage files of any size.
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** The Park-Miller generator: numbers from 0 to 1 that are the same on every run. @param {number} seed */
+export function seeded(seed) {
+  let state = seed;
+  return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
+}
+
+/**
+ * The path of a file that lasts as long as this process.
+ * @param {string} name
+ * @param {string} text
+ */
+export function temporaryFile(name, text) {
+  const folder = mkdtempSync(join(tmpdir(), "loadline-"));
+  process.once("exit", () => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const START_MS = Date.UTC(2026, 0, 5);
+
+/** A request log at ten requests a second. @param {number} rows */
+export function requestLog(rows) {
+  const random = seeded(rows);
+  const row = (/** @type {number} */ index) =>
+    `${START_MS + index * 100},${Math.ceil(random() * 2_000)},${Math.ceil(random() * 400)}\n`;
+  return `timestamp,input_tokens,output_tokens\n${Array.from({ length: rows }, (_, index) => row(index)).join("")}`;
+}
+
+/** Hourly totals with a daily rhythm and some noise. @param {number} days */
+export function hourlyUsage(days) {
+  const random = seeded(days);
+  const row = (/** @type {number} */ hour) => {
+    const requests = Math.round(60_000 * (1.3 - Math.cos((hour * Math.PI) / 12)) * (0.7 + 0.6 * random()));
+    const [input, output] = [1_000, 250].map((tokens) => Math.round(requests * tokens * (0.8 + 0.4 * random())));
+    return `${new Date(START_MS + hour * 3_600_000).toISOString()},${requests},${input},${output}\n`;
+  };
+  return `time,requests,input_tokens,output_tokens\n${Array.from({ length: days * 24 }, (_, hour) => row(hour)).join("")}`;
+}
