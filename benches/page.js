@@ -43,6 +43,7 @@ async function sliders(app) {
   console.log(`\nSlider to painted estimate on 90 days of hours, at 1440x900 (target: p95 within ${FRAME_MS.toFixed(1)} ms)`);
   for (const view of VIEWS) {
     await app.view(view);
+    /** @type {number[]} */
     const times = [];
     for (const key of SLIDERS) times.push(...(await drag(app.page, key, sweep(81, 0.35, 0.55))));
     times.sort((a, b) => a - b);
