@@ -61,6 +61,12 @@ pub struct Number {
 }
 
 impl Number {
+    /// Whether text is a number in any locale.
+    pub fn is_written(text: &str) -> bool {
+        text.len() < 40
+            && [Decimal::Point, Decimal::Comma].into_iter().any(|mark| Self::parse(text, mark).is_some())
+    }
+
     pub fn parse(text: &str, decimal: Decimal) -> Option<Self> {
         // Excel keeps a number as text behind `'` or inside `="…"`.
         let text = text.trim().trim_start_matches(['\'', '=']).trim_matches('"');

@@ -1,17 +1,210 @@
 //! Reading usage files, and the questions that only their rows can answer.
 
-use std::cell::RefCell;
+use std::{
+    cell::RefCell,
+    io::{self, Read},
+    rc::Rc,
+};
 
-use crate::engine::demand::usage::{RequestLog, Usage, UsageSettings};
+use js_sys::Uint8Array;
+use serde::{Deserialize, Serialize};
+use web_sys::{File, FileReaderSync};
+
+use crate::{
+    engine::{
+        demand::{
+            Profile,
+            usage::{RequestLog, Summary, Usage, UsageSettings, WindowStats},
+        },
+        param::Span,
+    },
+    formats::usage::{Import, Imported, Input, Mapping, Options, Preview, Report, UsageError},
+    worker::{Context, Job, Place},
+};
+
+/// Each slice is a round trip to the browser's file process, so they are long. The first is short,
+/// since a file is opened once just for a sample.
+const SLICE_BYTES: (f64, f64) = (1_048_576.0, 8_388_608.0);
+const WINDOWS_S: [u32; 7] = [1, 10, 60, 300, 900, 3_600, 86_400];
 
 /// What a worker keeps from one job to the next.
 #[derive(Default)]
 pub struct Held {
-    usage: RefCell<Option<Usage>>,
+    usage: RefCell<Option<Rc<Usage>>>,
+    unread: RefCell<Option<Box<Preview>>>,
 }
 
 impl Held {
     pub fn log(&self, settings: &UsageSettings) -> Option<RequestLog> {
         self.usage.borrow().as_ref()?.log(settings)
+    }
+
+    fn usage(&self) -> Result<Rc<Usage>, String> {
+        let gone = "The imported rows are no longer in memory. Open the usage file again.";
+        self.usage.borrow().clone().ok_or_else(|| gone.to_owned())
+    }
+}
+
+/// Reads the job's files. The usage that is held stays until they have been read to the end.
+#[derive(Serialize, Deserialize)]
+pub struct ReadUsage {
+    /// One for each file.
+    pub mappings: Vec<Mapping>,
+    pub options: Options,
+    pub survey: Survey,
+}
+
+impl Job for ReadUsage {
+    const NAME: &str = "import";
+    type Output = (Report, Surveyed);
+
+    fn place(&self) -> Place {
+        Place::LoadsUsage
+    }
+
+    async fn run(self, context: &Context) -> Result<Self::Output, String> {
+        let mut import =
+            Import::new(context.files.iter().cloned().zip(self.mappings).map(input).collect(), self.options);
+        let refuse = |error: UsageError| {
+            context.held.unread.replace(error.preview);
+            error.message
+        };
+        while import.advance().map_err(refuse)? {
+            context.progress(0.95 * import.progress()).await;
+        }
+        let Imported { usage, report } = import.finish().map_err(refuse)?;
+        let mut survey = self.survey;
+        let dropped = usage.drop_unmatched_filters(&mut survey.settings);
+        let mut surveyed = survey.of(&usage);
+        surveyed.warnings.extend(dropped);
+        // The last chance to be cancelled, before the usage that is on screen is given up.
+        context.progress(0.99).await;
+        context.held.usage.replace(Some(Rc::new(usage)));
+        Ok((report, surveyed))
+    }
+}
+
+/// The first rows of the file that the last import failed on, if another mapping may help.
+#[derive(Serialize, Deserialize)]
+pub struct Unread;
+
+impl Job for Unread {
+    const NAME: &str = "unread";
+    type Output = Option<Box<Preview>>;
+
+    fn place(&self) -> Place {
+        Place::WithUsage
+    }
+
+    async fn run(self, context: &Context) -> Result<Self::Output, String> {
+        Ok(context.held.unread.take())
+    }
+}
+
+/// Totals the held usage under some settings.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    pub settings: UsageSettings,
+    pub window: Option<Span>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Surveyed {
+    /// What was asked, less any filter that names nothing in new files.
+    pub survey: Survey,
+    pub profile: Profile,
+    pub summary: Summary,
+    pub warnings: Vec<String>,
+}
+
+impl Survey {
+    fn of(self, usage: &Usage) -> Surveyed {
+        let profile = usage.profile(&self.settings, self.window);
+        let summary =
+            usage.summary(&self.settings, self.window.map_or(profile.timeline.step_s, Span::seconds));
+        Surveyed { warnings: usage.warnings(&self.settings), survey: self, profile, summary }
+    }
+}
+
+impl Job for Survey {
+    const NAME: &str = "survey";
+    type Output = Surveyed;
+
+    fn place(&self) -> Place {
+        Place::WithUsage
+    }
+
+    async fn run(self, context: &Context) -> Result<Surveyed, String> {
+        Ok(self.of(&*context.held.usage()?))
+    }
+}
+
+/// Percentiles at every window from a second to a day that the held usage can show.
+#[derive(Serialize, Deserialize)]
+pub struct Windows(pub UsageSettings);
+
+impl Job for Windows {
+    const NAME: &str = "windows";
+    type Output = Vec<WindowStats>;
+
+    fn place(&self) -> Place {
+        Place::WithUsage
+    }
+
+    async fn run(self, context: &Context) -> Result<Vec<WindowStats>, String> {
+        let usage = context.held.usage()?;
+        let bucket_s = usage.bucket_s(&self.0).unwrap_or(1);
+        let is_longer = |window_s: &u32| {
+            *window_s > bucket_s
+                && window_s.is_multiple_of(bucket_s)
+                && f64::from(*window_s) * 2.0 <= usage.span_s()
+        };
+        let mut all = Vec::new();
+        for window_s in [bucket_s].into_iter().chain(WINDOWS_S.into_iter().filter(is_longer)) {
+            all.push(usage.window_stats(&self.0, window_s));
+            context.progress(all.len() as f64 / (WINDOWS_S.len() + 1) as f64).await;
+        }
+        Ok(all)
+    }
+}
+
+fn input((file, mapping): (File, Mapping)) -> Input {
+    let (name, size) = (file.name(), file.size() as u64);
+    let open = move || {
+        Ok(Box::new(Slices { file: file.clone(), offset: 0.0, slice: Uint8Array::new_with_length(0), at: 0 })
+            as _)
+    };
+    Input { name, size, open: Box::new(open), mapping }
+}
+
+/// Reads a file in slices. Offsets are `f64`, since a file may be larger than WebAssembly's `usize`.
+struct Slices {
+    file: File,
+    offset: f64,
+    slice: Uint8Array,
+    at: u32,
+}
+
+impl Read for Slices {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        if self.at == self.slice.length() && self.offset < self.file.size() {
+            let end = self
+                .file
+                .size()
+                .min(self.offset + if self.offset == 0.0 { SLICE_BYTES.0 } else { SLICE_BYTES.1 });
+            let blob = self.file.slice_with_f64_and_f64(self.offset, end);
+            let bytes = blob
+                .and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob))
+                .map(|bytes| Uint8Array::new(&bytes));
+            let whole = bytes.ok().filter(|bytes| f64::from(bytes.length()) == end - self.offset);
+            self.slice = whole.ok_or_else(|| {
+                io::Error::other("it has changed or moved since it was chosen. Open it again")
+            })?;
+            (self.offset, self.at) = (end, 0);
+        }
+        let count = into.len().min((self.slice.length() - self.at) as usize);
+        self.slice.subarray(self.at, self.at + count as u32).copy_to(&mut into[..count]);
+        self.at += count as u32;
+        Ok(count)
     }
 }

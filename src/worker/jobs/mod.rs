@@ -25,6 +25,10 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
         detect::Detect,
 
         // Usage.
+        import::ReadUsage,
+        import::Survey,
+        import::Unread,
+        import::Windows,
 
         // Hardware.
 

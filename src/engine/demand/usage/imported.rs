@@ -86,6 +86,27 @@ impl Usage {
         warnings
     }
 
+    /// Drops each filter that was made for other files and names nothing in these, and says so.
+    pub fn drop_unmatched_filters(&self, settings: &mut UsageSettings) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (dimension, filter) in Dimension::ALL.into_iter().zip([
+            &mut settings.models,
+            &mut settings.tenants,
+            &mut settings.features,
+        ]) {
+            if !filter.is_empty()
+                && !filter.iter().any(|name| self.labels.names[dimension as usize].contains(name))
+            {
+                filter.clear();
+                warnings.push(format!(
+                    "The filter by {} names nothing in these files, so it was removed.",
+                    dimension.noun()
+                ));
+            }
+        }
+        warnings
+    }
+
     /// The requests that a simulation can replay, if the files gave them one by one.
     pub fn log(&self, settings: &UsageSettings) -> Option<RequestLog> {
         let Rows::Requests(requests) = &self.rows else { return None };
@@ -110,6 +131,10 @@ impl Usage {
         let timeline = self.timeline(settings, self.profile_step_s(kept.is_some(), window));
         let mut loads = vec![Load::default(); timeline.len];
         self.visit(kept, false, |time_s, _, load| loads[timeline.step_at(time_s)] += load);
+        // Series that were sampled apart can disagree at the edge of a step.
+        loads
+            .iter_mut()
+            .for_each(|load| load.cached_input_tokens = load.cached_input_tokens.min(load.input_tokens));
         let (sizes, burstiness) = self.texture(kept);
         let tenants = self.tenants(kept);
         let all: f64 = tenants.iter().map(|(_, weight)| weight).sum();

@@ -1,0 +1,69 @@
+//! Tables whose figures are not columns of their own.
+
+use super::{
+    Builder, Facts, Kind, Monitor, Row, Rows,
+    scan::{Columns, Record, unescape},
+};
+use crate::formats::usage::Problem;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reshape {
+    /// These columns hold JSON, whose members become columns.
+    Embedded(Vec<usize>),
+    /// One column names a metric and another holds its value. Each metric becomes a column.
+    Long { metric: usize, value: usize },
+}
+
+pub struct Reshaped {
+    rows: Box<dyn Rows>,
+    reshape: Reshape,
+    columns: Columns,
+    /// Where each of the table's own columns went.
+    own: Vec<Option<usize>>,
+    record: Record,
+    built: Builder,
+}
+
+impl Reshaped {
+    pub fn new(rows: Box<dyn Rows>, reshape: Reshape) -> Self {
+        let (columns, own, record, built) = Default::default();
+        Self { rows, reshape, columns, own, record, built }
+    }
+}
+
+impl Rows for Reshaped {
+    fn next(&mut self) -> Result<Option<Row<'_>>, Problem> {
+        let Some(row) = self.rows.next()? else { return Ok(None) };
+        let new_names = &row.columns[self.own.len()..];
+        self.own.extend(new_names.iter().map(|name| self.columns.find(None, name.as_bytes())));
+        self.built.clear();
+        for (index, column) in self.own.iter().enumerate().filter(|_| row.kind == Kind::Data) {
+            let (text, Some(column)) = (row.text(index), *column) else { continue };
+            match &self.reshape {
+                Reshape::Long { value, .. } if index == *value => {}
+                Reshape::Long { metric, value } if index == *metric => {
+                    if let Some(column) = self.columns.find(None, text.as_bytes()) {
+                        self.built.set(column, &row.text(*value));
+                    }
+                }
+                Reshape::Embedded(embedded) if embedded.contains(&index) => {
+                    let json = text.as_bytes();
+                    if text.starts_with('{')
+                        && self.record.scan(json, Some(column), &mut self.columns).is_ok()
+                    {
+                        for &(column, (from, to)) in &self.record.values {
+                            self.built.set(column, &unescape(&json[from as usize..to as usize]));
+                        }
+                    }
+                }
+                _ => self.built.set(column, &text),
+            }
+        }
+        Ok(Some(Row { kind: row.kind, ..self.built.row(row.line, row.section, &self.columns.names) }))
+    }
+
+    fn facts(&self) -> Facts {
+        let series = matches!(self.reshape, Reshape::Long { .. }).then_some(Monitor::Other);
+        Facts { series, ..self.rows.facts() }
+    }
+}
