@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod estimates;
+mod extremes;
 mod imported;
 mod levers;
 mod overlays;

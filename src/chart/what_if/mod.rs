@@ -11,6 +11,7 @@ use crate::engine::{
     words,
 };
 
+const HEIGHT_PX: f64 = 240.0;
 const MOST_BARS: usize = 8;
 /// Shown on either side of the peak.
 const AROUND_PEAK_S: f64 = 1.5 * DAY_S;
@@ -29,6 +30,7 @@ pub fn savings(ranking: Option<&Ranking>) -> Chart {
     Chart::new("Largest savings", Axis::categories("", names), Axis::linear("Saved a month", Unit::Money))
         .caption(ranking.map_or_else(|| "Ranking the levers…".to_owned(), Ranking::summary))
         .horizontal()
+        .height(HEIGHT_PX)
         .with(bars("Switched on", Ink::Good, true))
         .with(bars("If switched on next", Ink::Muted, false))
 }
@@ -51,7 +53,7 @@ pub fn load_with_levers(plan: &Plan, bare: Option<&Plan>) -> Chart {
     let (axis, unit) =
         if has_gpus { ("Busy GPUs", "busy GPUs") } else { ("Tokens a minute", "tokens a minute") };
     let chart =
-        Chart::new("Load around the peak", Axis::time(&timeline.clock), Axis::linear(axis, Unit::Number));
+        Chart::new("Load around the peak", Axis::time(&timeline.clock), Axis::linear(axis, Unit::Number)).height(HEIGHT_PX);
     let now = words::compact(peak(plan));
     match bare {
         None => chart

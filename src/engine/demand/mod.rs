@@ -21,7 +21,7 @@ pub use burst::Burstiness;
 pub use load::Load;
 pub use settings::DemandSettings;
 pub use source::Source;
-pub use stream::{CallChain, Class, Demand, HeldBack, Margins, Share, SideStream, Stream};
+pub use stream::{CallChain, Class, Demand, Margins, Share, SideStream, Stream};
 pub use timeline::{Clock, Timeline};
 pub use usage::{LoggedRequest, Profile, RequestSize, TenantSeries};
 pub use windows::Windows;

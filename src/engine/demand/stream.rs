@@ -1,6 +1,6 @@
 //! Demand as sizing and simulation see it, whether it began as a file or as an estimate.
 
-use super::{Burstiness, Load, RequestSize, Timeline};
+use super::{Burstiness, Load, RequestSize, Timeline, lever::HeldBack};
 use crate::engine::param::choice;
 
 /// Demand after scale, overlays and levers.
@@ -30,16 +30,6 @@ pub struct Margins {
     pub peak_multiplier: f64,
     /// The mean over the volume that was typed.
     pub growth_factor: f64,
-}
-
-/// What levers do to requests for the sake of a lower peak, over the whole period.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct HeldBack {
-    /// The waits that they add, summed over requests.
-    pub waited_s: f64,
-    /// The requests that those waits fall on.
-    pub delayed_requests: f64,
-    pub refused_requests: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]

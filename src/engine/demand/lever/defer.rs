@@ -1,6 +1,6 @@
 //! Putting work off to the quietest time before its deadline.
 
-use super::{OffPeak, by_class};
+use super::{Hold, OffPeak, by_class};
 use crate::engine::{
     demand::{Demand, Load, Stream, day::HOUR_S, regrid::Within},
     param::Span,
@@ -8,13 +8,13 @@ use crate::engine::{
 };
 
 /// A wait is cut into no more slots than this, which bounds the cost of fine steps.
-const MAX_SLOTS: f64 = 72.0;
+pub(super) const MAX_SLOTS: f64 = 200.0;
 
 impl OffPeak {
     /// Work is scheduled by the hour whatever the step, so the estimate and the simulation agree.
     pub(super) fn apply(&self, demand: &mut Demand) {
         let work = demand.take("Off-peak work", by_class(1.0, self.interactive_share));
-        demand.defer(work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
+        demand.held_back.off_peak = demand.defer(work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
     }
 }
 
@@ -24,20 +24,20 @@ impl Demand {
         let step_s = f64::from(self.timeline.step_s);
         if wait_s >= step_s {
             let work = self.take("Batch work", by_class(1.0, 0.0));
-            self.defer(work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
+            self.held_back.priority = self.defer(work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
         }
     }
 
     /// Adds `work` back, moved between slots of at least `slot_s` by up to `deadline_s`.
-    fn defer(&mut self, mut work: Stream, slot_s: u32, deadline_s: f64) {
+    fn defer(&mut self, mut work: Stream, slot_s: u32, deadline_s: f64) -> Hold {
         let slots = self.in_slots(&work, slot_s);
         let slot_s = f64::from(slots.timeline.step_s);
         let mut totals: Vec<f64> = slots.loads().iter().map(Load::tokens).collect();
         let schedule =
             level(&slots.streams[1].loads, &mut totals, &slots.ring(), (deadline_s / slot_s) as usize);
-        self.note_delay(schedule.delayed_requests, schedule.waited_slots * slot_s);
         work.loads = slots.regrid_to(&self.timeline).loads(&schedule.loads, Within::Even);
         self.streams.push(work);
+        Hold::delay(schedule.delayed_requests, schedule.waited_slots * slot_s)
     }
 
     /// The demand and then `work`, as two streams in steps of at least `slot_s`.

@@ -1,6 +1,6 @@
 //! Work that leaves the plan's tiers and is paid for by the token.
 
-use super::{BatchApi, SmallerModel, by_class};
+use super::{BatchApi, Hold, SmallerModel, by_class};
 use crate::engine::{
     demand::{Demand, Load, SideStream, Stream, day::HOUR_S},
     words,
@@ -24,7 +24,7 @@ impl BatchApi {
             share_of_list: BATCH_PRICE_SHARE,
         };
         let requests = service.divert(demand, by_class(self.batch_share, self.interactive_share));
-        demand.note_delay(requests, requests * self.turnaround_hours * HOUR_S);
+        demand.held_back.batch_api = Hold::delay(requests, requests * self.turnaround_hours * HOUR_S);
     }
 }
 

@@ -4,12 +4,14 @@
 
 mod defer;
 mod divert;
+mod held_back;
 mod quota;
 mod settings;
 mod stagger;
 mod trim;
 
 pub use divert::ListPrice;
+pub use held_back::{HeldBack, Hold};
 pub use quota::Quota;
 pub use settings::{
     BatchApi, Duplicates, Levers, MergedCalls, OffPeak, PromptCache, ResponseCache, ShorterPrompts,
@@ -96,10 +98,5 @@ impl Demand {
     /// the last comes back at the first, as the period before would have left it. So no work is lost.
     fn ring(&self) -> Vec<usize> {
         self.whole_steps().into_iter().enumerate().filter(|(_, whole)| *whole).map(|(step, _)| step).collect()
-    }
-
-    fn note_delay(&mut self, requests: f64, waited_s: f64) {
-        self.held_back.delayed_requests += requests;
-        self.held_back.waited_s += waited_s;
     }
 }

@@ -56,16 +56,17 @@ impl Demand {
             let served_requests = backlog.requests * cleared + offered.requests * admitted;
             *released += backlog * cleared;
             over.push(1.0 - admitted);
-            self.held_back.refused_requests += waiting.requests * (1.0 - kept);
+            self.held_back.quota.refused_requests += waiting.requests * (1.0 - kept);
 
             let next = waiting * kept;
             let mean_wait_s = ratio((backlog.tokens() + next.tokens()) / 2.0, tokens_per_s);
             if mean_wait_s > 0.0 {
-                self.note_delay(served_requests, served_requests * mean_wait_s);
+                self.held_back.quota.delayed_requests += served_requests;
+self.held_back.quota.waited_s += served_requests * mean_wait_s;
             }
             backlog = next;
         }
-        self.held_back.refused_requests += backlog.requests;
+        self.held_back.quota.refused_requests += backlog.requests;
         over
     }
 }

@@ -1,8 +1,8 @@
 //! Staggering jobs by jitter, by cohort or by load.
 
-use super::{Stagger, StaggerMethod, by_class, defer::water_level};
+use super::{Hold, Stagger, StaggerMethod, by_class, defer::{MAX_SLOTS, water_level}};
 use crate::engine::{
-    demand::{Demand, Load, Stream, pulse::Delays},
+    demand::{Demand, Load, Stream, pulse::Delays, regrid::Within},
     param::Span,
     stats::ratio,
     words,
@@ -31,8 +31,8 @@ impl Stagger {
             delays => {
                 let staggered = demand.streams.iter().filter(|stream| stream.staggered).chain([&jobs]);
                 let requests: f64 = staggered.map(|stream| stream.total().requests).sum();
-                demand.note_delay(requests, requests * delays.mean_s());
-                jobs.loads = delayed(&jobs.loads, &demand.ring(), f64::from(demand.timeline.step_s), delays);
+                demand.held_back.stagger = Hold::delay(requests, requests * delays.mean_s());
+                jobs.loads = delayed_in_slots(demand, &jobs, delays);
             }
         }
         demand.streams.push(jobs);
@@ -68,7 +68,7 @@ impl Stagger {
                 queued_requests += backlog.requests;
             }
         }
-        demand.note_delay(work.requests, queued_requests * f64::from(demand.timeline.step_s));
+        demand.held_back.stagger = Hold::delay(work.requests, queued_requests * f64::from(demand.timeline.step_s));
     }
 }
 
@@ -79,17 +79,28 @@ fn busiest_hour_per_step(demand: &Demand, jobs: &Stream) -> f64 {
     busiest * ratio(f64::from(demand.timeline.step_s), f64::from(hours.timeline.step_s).min(demand.known_s()))
 }
 
+/// Jitter smooths the load so much that coarser steps lose nothing, and they bound its cost.
+fn delayed_in_slots(demand: &Demand, jobs: &Stream, delays: Delays) -> Vec<Load> {
+    let step_s = f64::from(demand.timeline.step_s);
+    let steps = match delays {
+        Delays::Jitter { within_s } => (within_s / MAX_SLOTS / step_s).ceil(),
+        _ => 1.0,
+    };
+    let slots = demand.in_slots(jobs, (steps * step_s) as u32);
+    let loads = delayed(&slots.streams[1].loads, &slots.ring(), f64::from(slots.timeline.step_s), delays);
+    slots.regrid_to(&demand.timeline).loads(&loads, Within::Even)
+}
+
 /// Each step's load, spread over the steps that its delays reach.
 fn delayed(loads: &[Load], ring: &[usize], step_s: f64, delays: Delays) -> Vec<Load> {
+    let share = |lag: usize| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s);
     let lags = 0..=(delays.longest_s() / step_s).ceil() as usize;
-    let shares: Vec<f64> = lags
-        .map(|lag| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s))
-        .collect();
+    let shares: Vec<(usize, f64)> = lags.map(|lag| (lag, share(lag))).filter(|(_, share)| *share > 0.0).collect();
     let mut moved = loads.to_vec();
     ring.iter().for_each(|&step| moved[step] = Load::default());
     for (place, &step) in ring.iter().enumerate().filter(|(_, step)| loads[**step].requests > 0.0) {
-        for (&later, share) in ring[place..].iter().chain(ring.iter().cycle()).zip(&shares) {
-            moved[later] += loads[step] * *share;
+        for &(lag, share) in &shares {
+            moved[ring[(place + lag) % ring.len()]] += loads[step] * share;
         }
     }
     moved

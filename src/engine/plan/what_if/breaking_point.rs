@@ -9,11 +9,13 @@ use crate::engine::{
     words,
 };
 
-const FIRST_SHARES: [f64; 3] = [0.5, 1.0, 2.0];
-const HIGHER_SHARES: [f64; 3] = [4.0, 8.0, 16.0];
-const LOWER_SHARES: [f64; 3] = [0.0625, 0.125, 0.25];
-/// Each round tries three shares and leaves a quarter of the range: three take a doubling to 1.1%.
+/// Shares are tried two at a time, whatever the number of workers.
+const FIRST_SHARES: [f64; 2] = [1.0, 2.0];
+const HIGHER_SHARES: [[f64; 2]; 2] = [[3.0, 4.0], [8.0, 16.0]];
+const LOWER_SHARES: [[f64; 2]; 2] = [[0.25, 0.5], [0.0625, 0.125]];
+/// Each round leaves a third of the range: three take a doubling to 2.6%, about the noise of one run.
 const NARROWING_ROUNDS: usize = 3;
+const REQUEST_BUDGET: u64 = 2_000_000;
 
 /// Shares of the projected peak, between which the plan breaks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -25,8 +27,8 @@ pub struct BreakingPoint {
 }
 
 impl BreakingPoint {
-    /// How often [`Self::find`] calls for simulations.
-    pub const MOST_ROUNDS: usize = 2 + NARROWING_ROUNDS;
+    /// How often, at most, [`Self::find`] calls for simulations.
+    pub const MOST_ROUNDS: usize = 1 + HIGHER_SHARES.len() + NARROWING_ROUNDS;
 
     /// Simulates the busiest hour on the plan's own fleet, at more and less than its demand.
     pub async fn find(plan: &Plan, simulate: impl AsyncFn(Vec<Trial>) -> Vec<Report>) -> Self {
@@ -34,31 +36,35 @@ impl BreakingPoint {
         let trial = |share: f64| {
             let mut trial = fixed_fleet_trial(plan, event.from_s, event.to_s);
             trial.settings.scale_demand(share);
-            trial
+            Trial { request_budget: REQUEST_BUDGET, ..trial }
         };
-        let meets_target = async |shares: [f64; 3]| {
+        let meets_target = async |shares: [f64; 2]| {
             simulate(shares.map(trial).into()).await.iter().map(|report| report.meets_target).collect()
         };
         Self::search(meets_target).await
     }
 
-    async fn search(meets_target: impl AsyncFn([f64; 3]) -> Vec<bool>) -> Self {
+    async fn search(meets_target: impl AsyncFn([f64; 2]) -> Vec<bool>) -> Self {
         let mut point = Self::default();
         point.learn(FIRST_SHARES, meets_target(FIRST_SHARES).await);
-        if point.holds_at.is_none() || point.breaks_at.is_none() {
-            let shares = if point.breaks_at.is_none() { HIGHER_SHARES } else { LOWER_SHARES };
+        for (higher, lower) in HIGHER_SHARES.into_iter().zip(LOWER_SHARES) {
+            let shares = match (point.holds_at, point.breaks_at) {
+                (_, None) => higher,
+                (None, _) => lower,
+                _ => break,
+            };
             point.learn(shares, meets_target(shares).await);
         }
         for _ in 0..NARROWING_ROUNDS {
             let (Some(low), Some(high)) = (point.holds_at, point.breaks_at) else { break };
-            let shares = [0.25, 0.5, 0.75].map(|along| low * libm::pow(high / low, along));
+            let shares = [1.0 / 3.0, 2.0 / 3.0].map(|along| low * libm::pow(high / low, along));
             point.learn(shares, meets_target(shares).await);
         }
         point
     }
 
     /// `shares` rise, and lie inside what is known. A pass above a failure is chance, and is not believed.
-    fn learn(&mut self, shares: [f64; 3], met: Vec<bool>) {
+    fn learn(&mut self, shares: [f64; 2], met: Vec<bool>) {
         for (share, met) in shares.into_iter().zip(met) {
             if !met {
                 self.breaks_at = Some(share);
@@ -77,8 +83,7 @@ impl BreakingPoint {
     }
 
     pub fn finding(&self) -> String {
-        // Rounded down, so that a plan that is not ready never reads as reaching more than its peak.
-        let share = |share: f64| words::percent((share * 100.0).floor() / 100.0);
+        let share = |share: f64| words::percent((share * 100.0).round() / 100.0);
         match (self.holds_at, self.breaks_at) {
             (Some(_), Some(breaks)) => {
                 format!("The target first fails at {} of the projected peak.", share(breaks))
@@ -109,11 +114,11 @@ mod tests {
     }
 
     #[test]
-    fn brackets_a_known_limit_within_about_a_percent() {
+    fn brackets_a_known_limit_closely() {
         for limit in [0.07, 0.3, 0.6, 0.999, 1.0, 1.7, 2.5, 15.0] {
             let point = search_with_limit(limit);
             let (holds, breaks) = (point.holds_at.unwrap(), point.breaks_at.unwrap());
-            assert!(holds <= limit && limit < breaks && breaks / holds < 1.011, "{limit}: {point:?}");
+            assert!(holds <= limit && limit < breaks && breaks / holds < 1.027, "{limit}: {point:?}");
             assert_eq!(point.is_ready(), limit >= 1.0);
         }
     }

@@ -109,6 +109,11 @@ impl Lever {
         }
     }
 
+    /// What it is, for those that have a switch.
+    pub fn help(self) -> &'static str {
+        self.key().and_then(|key| Settings::TABLE.find(key)).map_or("", |param| param.help)
+    }
+
     /// The keys of its own settings. A table stands for all of its keys.
     pub fn settings_keys(self) -> Vec<&'static str> {
         let more = match self {
@@ -202,6 +207,7 @@ impl Lever {
             Self::AnotherProvider => {
                 (another_region(&settings.providers).is_some(), "Needs one to seven API providers")
             }
+            Self::MoreGpus => (plan.fleet.max_gpus > 0, "The plan has no GPUs. Cost and ROI weighs hosting your own"),
             _ => return None,
         };
         (!holds).then_some(obstacle)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Lever;
 use crate::engine::{
-    demand::HeldBack,
+    demand::lever::{HeldBack, Hold},
     plan::{Plan, Scenario, Settings},
     stats::ratio,
     words,
@@ -14,7 +14,7 @@ use crate::engine::{
 pub struct Ranking {
     /// Largest saving first, and last those that cannot act.
     pub levers: Vec<RankedLever>,
-    /// All that are on against none. It is the sum of their own effects.
+    /// All that are on against none. Its savings are the sum of theirs, and its delay is over all requests.
     pub together: Effect,
 }
 
@@ -66,16 +66,16 @@ impl Ranking {
         for &lever in &on {
             lever.copy(&plan.settings, &mut settings);
             let next = estimate(&settings);
-            levers.push(RankedLever::new(lever, &plan, &plan.settings, so_far.to(&next, &bare)));
+            levers.push(RankedLever::new(lever, &plan, &plan.settings, so_far.to(&next, Some(lever), &bare)));
             so_far = next;
         }
         for lever in Lever::ALL.into_iter().filter(|lever| !on.contains(lever)) {
             let pulled = lever.pulled(&plan);
             let next = if lever.obstacle(&plan).is_none() { estimate(&pulled) } else { so_far };
-            levers.push(RankedLever::new(lever, &plan, &pulled, so_far.to(&next, &bare)));
+            levers.push(RankedLever::new(lever, &plan, &pulled, so_far.to(&next, Some(lever), &bare)));
         }
         levers.sort_by(RankedLever::best_first);
-        Self { levers, together: bare.to(&so_far, &bare) }
+        Self { levers, together: bare.to(&so_far, None, &bare) }
     }
 
     /// The finding in a sentence or two.
@@ -129,14 +129,15 @@ impl Effect {
             let (before, after) = (write(before), write(after));
             if before == after { dash() } else { format!("{before} → {after}") }
         };
-        let delayed = (self.mean_delay_s >= 1.0).then(|| {
-            format!("{} for {}", words::duration(self.mean_delay_s), words::percent(self.delayed_share))
+        let delayed = (self.mean_delay_s >= 1.0).then(|| match words::duration(self.mean_delay_s) {
+            delay if self.delayed_share == 1.0 => format!("{delay} on average"),
+            delay => format!("{delay} for {}", words::percent(self.delayed_share)),
         });
         let refused =
             (self.refused_share > 1e-9).then(|| format!("{} refused", words::percent(self.refused_share)));
         let held_back: Vec<String> = delayed.into_iter().chain(refused).collect();
         [
-            amount(self.saved_per_month, words::money),
+            amount(self.saved_per_month.round(), words::money),
             amount(self.gpus_saved, words::count),
             change(self.peak_over_mean, words::times),
             change(self.missed_share, words::percent),
@@ -179,18 +180,27 @@ impl Outcome {
         }
     }
 
-    /// Shares are of the requests that there are with no lever, as in `bare`.
-    fn to(&self, next: &Self, bare: &Self) -> Effect {
-        let added = |part: fn(&HeldBack) -> f64| (part(&next.held_back) - part(&self.held_back)).max(0.0);
-        let delayed = added(|held| held.delayed_requests);
+    /// The change to `next` that `lever` makes, or that all make together. Shares are of the requests
+    /// that there are with no lever, as in `bare`.
+    fn to(&self, next: &Self, lever: Option<Lever>, bare: &Self) -> Effect {
+        let held = &next.held_back;
+        let hold = match lever {
+            None => held.over_all(bare.requests),
+            Some(Lever::Quota) => held.quota,
+            Some(Lever::Priority) => held.priority,
+            Some(Lever::Stagger) => held.stagger,
+            Some(Lever::OffPeak) => held.off_peak,
+            Some(Lever::BatchApi) => held.batch_api,
+            Some(_) => Hold::default(),
+        };
         Effect {
             gpus_saved: self.gpus - next.gpus,
             saved_per_month: self.cost_per_month - next.cost_per_month,
             peak_over_mean: Change { before: self.peak_over_mean, after: next.peak_over_mean },
             missed_share: Change { before: self.missed_share, after: next.missed_share },
-            delayed_share: ratio(delayed, bare.requests).min(1.0),
-            mean_delay_s: ratio(added(|held| held.waited_s), delayed),
-            refused_share: ratio(added(|held| held.refused_requests), bare.requests),
+            delayed_share: ratio(hold.delayed_requests, bare.requests).min(1.0),
+            mean_delay_s: ratio(hold.waited_s, hold.delayed_requests),
+            refused_share: ratio(hold.refused_requests, bare.requests),
         }
     }
 }

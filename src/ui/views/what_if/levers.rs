@@ -72,7 +72,12 @@ fn without_levers() -> Option<Plan> {
 }
 
 fn table(state: State, order: RwSignal<Order>, is_stale: Memo<bool>) -> AnyView {
-    let levers = Memo::new(move |_| {
+    let is_editing = RwSignal::new(false);
+    let levers = Memo::new(move |shown: Option<&Vec<Lever>>| {
+        // A row that moved would take the slider from under the pointer, and lose the keyboard's focus.
+        if let (Some(shown), true) = (shown, is_editing.get()) {
+            return shown.clone();
+        }
         let mut ranked =
             state.ranking.read().as_ref().map(|ranking| ranking.levers.clone()).unwrap_or_default();
         match order.get() {
@@ -100,7 +105,7 @@ fn table(state: State, order: RwSignal<Order>, is_stale: Memo<bool>) -> AnyView 
                     </tr>
                     {together}
                 </thead>
-                <For each=move || levers.get() key=|lever| *lever children=move |lever| row(state, lever) />
+                <For each=move || levers.get() key=|lever| *lever children=move |lever| row(state, lever, is_editing) />
             </table>
         </div>
     }
@@ -111,7 +116,7 @@ pub fn cells(cells: [String; 5]) -> AnyView {
     cells.map(|text| view! { <td class="num">{text}</td> }).collect_view().into_any()
 }
 
-fn row(state: State, lever: Lever) -> AnyView {
+fn row(state: State, lever: Lever, is_editing: RwSignal<bool>) -> AnyView {
     let ranked: Memo<Option<RankedLever>> = Memo::new(move |_| {
         state.ranking.read().as_ref()?.levers.iter().find(|ranked| ranked.lever == lever).cloned()
     });
@@ -141,14 +146,16 @@ fn row(state: State, lever: Lever) -> AnyView {
                 <th scope="row">
                     <div class="lever">
                         {control}
-                        <span>{lever.label()}" "<Badge text=lever.tier().label() /></span>
+                        <span title=lever.help()>{lever.label()}" "<Badge text=lever.tier().label() /></span>
                         <span class="hint">{move || ranked.get().map(|ranked| ranked.note)}</span>
                     </div>
                 </th>
                 {move || cells(ranked.get().map(|ranked| ranked.effect.cells()).unwrap_or_default())}
             </tr>
             <Show when=move || is_on.get()>
-                <tr><td colspan="6"><div class="lever-settings">{settings(lever)}</div></td></tr>
+                <tr on:focusin=move |_| is_editing.set(true) on:focusout=move |_| _ = is_editing.try_set(false)>
+                    <td colspan="6"><div class="lever-settings">{settings(lever)}</div></td>
+                </tr>
             </Show>
         </tbody>
     }

@@ -158,7 +158,7 @@ fn row(state: State, stress: Option<Stress>, cannot_run: Memo<bool>) -> AnyView 
                 <div class="lever">
                     {stress.map(button)}
                     <span>{Stress::label_of(stress)}</span>
-                    <span class="hint">{obstacle}</span>
+                    {move || obstacle.get().map(|text| view! { <span class="hint">{text}</span> })}
                 </div>
             </th>
             {move || cells(figures.get().unwrap_or_default())}
