@@ -72,14 +72,11 @@ fn levers_text(ranking: &Ranking) -> String {
 }
 
 fn add_stress_tests(output: &mut Output, loaded: &Loaded, plan: &Plan) {
-    let simulate = async |trials: Vec<loadline::engine::plan::trial::Trial>| {
-        trials.iter().map(|trial| trial.run(loaded.scenario.profile.clone(), loaded.log.clone())).collect()
-    };
     let test = StressTest::new(plan);
     let stresses: Vec<Stress> =
         Stress::ALL.into_iter().filter(|stress| stress.obstacle(plan).is_none()).collect();
-    let results = finish(test.run(&stresses, simulate));
-    let point = finish(BreakingPoint::find(plan, simulate));
+    let results = finish(test.run(&stresses, loaded.simulator()));
+    let point = finish(BreakingPoint::find(plan, loaded.simulator()));
     output.text += &format!(
         "\nStress tests, each for {} from {}\n{}\n{}. {}\n",
         words::duration(test.event.length_s()),

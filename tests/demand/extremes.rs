@@ -22,7 +22,9 @@ fn document(table: &Table, picks: &mut impl Iterator<Item = usize>) -> Value {
     let mut value = |kind: Kind| {
         let pick = picks.next().unwrap();
         match kind {
-            Kind::Number(range) => [range.min, range.max, range.slider.0, range.slider.1].get(pick % 8).copied().into(),
+            Kind::Number(range) => {
+                [range.min, range.max, range.slider.0, range.slider.1].get(pick % 8).copied().into()
+            }
             Kind::Choice(options) => options[pick % options.len()].0.into(),
             Kind::Span => ["10m", "1h", "7h", "31d"][pick % 4].into(),
             Kind::Flag => (pick % 2 == 0).into(),

@@ -88,7 +88,10 @@ fn cohorts_overlap_when_jobs_outlast_the_gap() {
 
 fn rounded_hours(text: &str, counts: &[f64]) -> (Vec<f64>, f64) {
     let demand = with_usage(text, buckets(MONDAY_S, 3_600, counts)).demand(3_600);
-    (requests(&demand).into_iter().map(f64::round).collect(), demand.held_back.over_all(0.0).waited_s / 3_600.0)
+    (
+        requests(&demand).into_iter().map(f64::round).collect(),
+        demand.held_back.over_all(0.0).waited_s / 3_600.0,
+    )
 }
 
 #[test]

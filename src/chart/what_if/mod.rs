@@ -53,7 +53,8 @@ pub fn load_with_levers(plan: &Plan, bare: Option<&Plan>) -> Chart {
     let (axis, unit) =
         if has_gpus { ("Busy GPUs", "busy GPUs") } else { ("Tokens a minute", "tokens a minute") };
     let chart =
-        Chart::new("Load around the peak", Axis::time(&timeline.clock), Axis::linear(axis, Unit::Number)).height(HEIGHT_PX);
+        Chart::new("Load around the peak", Axis::time(&timeline.clock), Axis::linear(axis, Unit::Number))
+            .height(HEIGHT_PX);
     let now = words::compact(peak(plan));
     match bare {
         None => chart

@@ -14,7 +14,8 @@ impl OffPeak {
     /// Work is scheduled by the hour whatever the step, so the estimate and the simulation agree.
     pub(super) fn apply(&self, demand: &mut Demand) {
         let work = demand.take("Off-peak work", by_class(1.0, self.interactive_share));
-        demand.held_back.off_peak = demand.defer(work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
+        demand.held_back.off_peak =
+            demand.defer(work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
     }
 }
 
@@ -24,7 +25,8 @@ impl Demand {
         let step_s = f64::from(self.timeline.step_s);
         if wait_s >= step_s {
             let work = self.take("Batch work", by_class(1.0, 0.0));
-            self.held_back.priority = self.defer(work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
+            self.held_back.priority =
+                self.defer(work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
         }
     }
 

@@ -29,6 +29,10 @@ impl HeldBack {
     /// All waits together, taken over all `requests`.
     pub fn over_all(&self, requests: f64) -> Hold {
         let holds = [self.quota, self.priority, self.stagger, self.off_peak, self.batch_api];
-        Hold { waited_s: holds.iter().map(|hold| hold.waited_s).sum(), delayed_requests: requests, ..self.quota }
+        Hold {
+            waited_s: holds.iter().map(|hold| hold.waited_s).sum(),
+            delayed_requests: requests,
+            ..self.quota
+        }
     }
 }

@@ -62,7 +62,7 @@ impl Demand {
             let mean_wait_s = ratio((backlog.tokens() + next.tokens()) / 2.0, tokens_per_s);
             if mean_wait_s > 0.0 {
                 self.held_back.quota.delayed_requests += served_requests;
-self.held_back.quota.waited_s += served_requests * mean_wait_s;
+                self.held_back.quota.waited_s += served_requests * mean_wait_s;
             }
             backlog = next;
         }

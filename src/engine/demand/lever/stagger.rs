@@ -1,6 +1,9 @@
 //! Staggering jobs by jitter, by cohort or by load.
 
-use super::{Hold, Stagger, StaggerMethod, by_class, defer::{MAX_SLOTS, water_level}};
+use super::{
+    Hold, Stagger, StaggerMethod, by_class,
+    defer::{MAX_SLOTS, water_level},
+};
 use crate::engine::{
     demand::{Demand, Load, Stream, pulse::Delays, regrid::Within},
     param::Span,
@@ -68,7 +71,8 @@ impl Stagger {
                 queued_requests += backlog.requests;
             }
         }
-        demand.held_back.stagger = Hold::delay(work.requests, queued_requests * f64::from(demand.timeline.step_s));
+        demand.held_back.stagger =
+            Hold::delay(work.requests, queued_requests * f64::from(demand.timeline.step_s));
     }
 }
 
@@ -95,7 +99,8 @@ fn delayed_in_slots(demand: &Demand, jobs: &Stream, delays: Delays) -> Vec<Load>
 fn delayed(loads: &[Load], ring: &[usize], step_s: f64, delays: Delays) -> Vec<Load> {
     let share = |lag: usize| delays.share_between(step_s, lag as f64 * step_s, (lag + 1) as f64 * step_s);
     let lags = 0..=(delays.longest_s() / step_s).ceil() as usize;
-    let shares: Vec<(usize, f64)> = lags.map(|lag| (lag, share(lag))).filter(|(_, share)| *share > 0.0).collect();
+    let shares: Vec<(usize, f64)> =
+        lags.map(|lag| (lag, share(lag))).filter(|(_, share)| *share > 0.0).collect();
     let mut moved = loads.to_vec();
     ring.iter().for_each(|&step| moved[step] = Load::default());
     for (place, &step) in ring.iter().enumerate().filter(|(_, step)| loads[**step].requests > 0.0) {

@@ -207,7 +207,9 @@ impl Lever {
             Self::AnotherProvider => {
                 (another_region(&settings.providers).is_some(), "Needs one to seven API providers")
             }
-            Self::MoreGpus => (plan.fleet.max_gpus > 0, "The plan has no GPUs. Cost and ROI weighs hosting your own"),
+            Self::MoreGpus => {
+                (plan.fleet.max_gpus > 0, "The plan has no GPUs. Cost and ROI weighs hosting your own")
+            }
             _ => return None,
         };
         (!holds).then_some(obstacle)
