@@ -59,7 +59,7 @@ test("tabs, dialogs and charts work by keyboard", async (t) => {
   const app = await visit(t);
   const { page } = app;
   await page.getByRole("button", { name: /arithmetic of Cost a year/ }).first().press("Enter");
-  assert.match(await page.getByRole("dialog").innerText(), /× 730 h ×/);
+  assert.match(await page.getByRole("dialog").innerText(), /× 730 hours ×/);
   await page.keyboard.press("Escape");
   assert.match((await page.locator(":focus").getAttribute("aria-label")) ?? "", /Cost a year/);
 

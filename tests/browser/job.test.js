@@ -122,7 +122,7 @@ for (const { file, scale, window, windowS } of [
  */
 async function assertPercentiles(app, sorted) {
   await app.view("Sizing");
-  const [header, ...rows] = await app.table("Sizing by percentile");
+  const [header, ...rows] = await app.table("GPUs at each percentile");
   const column = header.findIndex((name) => /output/i.test(name));
   for (const [label, share] of Object.entries({ P50: 0.5, P70: 0.7, P90: 0.9, P95: 0.95, P99: 0.99, Peak: 1 })) {
     const cell = rows.find((row) => row[0].startsWith(label))?.[column] ?? "";

@@ -80,6 +80,7 @@ fn typed(field: Field, range: Range, value: Memo<Option<f64>>) -> AnyView {
                 aria-invalid=move || field.has_problem()
                 on:input=on_input
                 on:change=move |_| finish()
+                on:blur=|_| app().commit()
             />
             <span class="short" aria-hidden="true" data-text=short></span>
             <span class="unit">{field.param.unit}</span>
@@ -166,7 +167,8 @@ fn slider(field: Field, range: Range, value: Memo<Option<f64>>) -> AnyView {
             class:unset=move || value.get().is_none()
             style=("--filled", filled)
             on:input=on_input
-            on:change=move |_| app().commit()
+            on:change=|_| app().commit()
+            on:pointerup=|_| app().commit()
         />
     }
     .into_any()

@@ -36,16 +36,21 @@ fn checked() -> Option<String> {
 /// Which scenario this is, and the way to its assumptions.
 fn subject() -> impl IntoView {
     let sample = Scenario::sample().settings;
+    let is_sample = Memo::new(move |_| {
+        let scenario = app().scenario.read();
+        scenario.profile.is_none() && scenario.settings.demand.estimate == sample.demand.estimate
+    });
     let name = Memo::new(move |_| {
         let Scenario { settings, profile } = &**app().scenario.read();
         let name = Some(settings.name.clone()).filter(|name| !name.is_empty() && *name != sample.name);
         match (name, profile) {
-            (Some(name), Some(profile)) => Some(format!("{name}, on {}", profile.source)),
-            (Some(name), None) => Some(name),
-            (None, Some(profile)) => Some(format!("Plan for {}", profile.source)),
-            (None, None) => {
-                (settings.demand.estimate != sample.demand.estimate).then(|| "Plan for your estimate".into())
+            (Some(name), Some(profile)) => format!("{name}, on {}", profile.source),
+            (None, Some(profile)) => format!("Plan for {}", profile.source),
+            (Some(name), None) if is_sample.get() => format!("{name}, on made-up demand"),
+            (None, None) if is_sample.get() => {
+                "Made-up demand. Drop in your own usage and benchmark.".to_owned()
             }
+            (name, None) => name.unwrap_or("Plan for your estimate".to_owned()),
         }
     });
     let open = RwSignal::new(false);
@@ -54,10 +59,8 @@ fn subject() -> impl IntoView {
     };
     view! {
         <div class="subject">
-            <b class="sample" hidden=move || name.read().is_some()>"Sample"</b>
-            <span>
-                {move || name.get().unwrap_or("Made-up demand. Drop your usage export and a benchmark here, or move a slider.".into())}
-            </span>
+            <b class="sample" hidden=move || !is_sample.get()>"Sample"</b>
+            <span>{name}</span>
             <button class="link" on:click=move |_| open.set(true)>"Assumptions"</button>
             <Dialog open title="What this plan assumes"><ol class="arithmetic">{assumptions}</ol></Dialog>
         </div>
@@ -79,7 +82,7 @@ fn tiers() -> impl IntoView {
     };
     view! {
         <ul class="legend" aria-label="Share of requests by tier">
-            {tier(Ink::Reserved, "Reserved", "GPUs always on", |shares| shares.reserved)}
+            {tier(Ink::Reserved, "Reserved", "always on", |shares| shares.reserved)}
             {tier(Ink::Burst, "Burst", "rented when busy", |shares| shares.burst)}
             {tier(Ink::Api, "API", "paid by the token", |shares| shares.api)}
         </ul>

@@ -19,39 +19,9 @@ pub fn figures() -> impl IntoView {
 }
 
 fn cost(plan: &Plan) -> Figure {
-    let (cost, fleet) = (plan.cost, &plan.settings.fleet);
-    let price = words::money(fleet.on_demand_per_gpu_hour);
-    let reserved = words::plural(plan.fleet.reserved_gpus as f64, "GPU");
-    let parts = [
-        (
-            format!(
-                "Reserved: {reserved} × 730 h × {price}, less {}",
-                words::percent(fleet.reserved_discount)
-            ),
-            cost.reserved_per_month,
-        ),
-        (
-            format!("Burst: {} GPU-hours × {price}", words::count(cost.burst_gpu_hours_per_month)),
-            cost.burst_per_month,
-        ),
-        (
-            format!("API: {} of requests at the providers' prices", words::percent(plan.shares.api)),
-            cost.api_per_month,
-        ),
-        ("Work sent to a batch API or a smaller model".to_owned(), cost.diverted_per_month),
-        ("Staff".to_owned(), cost.staff_per_month),
-    ];
-    let steps = parts.into_iter().filter(|(_, amount)| *amount > 0.0);
-    let total = format!(
-        "In all {} a month × 12 = {} a year.",
-        words::money(cost.per_month),
-        words::money(cost.per_year)
-    );
-    Figure::new("Cost a year", words::money(cost.per_year))
+    Figure::new("Cost a year", words::money(plan.cost.per_year))
         .note(format!("{} a million tokens", words::money(plan.cost_per_million_tokens())))
-        .arithmetic(
-            steps.map(|(part, amount)| format!("{part} = {} a month.", words::money(amount))).chain([total]),
-        )
+        .arithmetic(plan.cost_arithmetic())
 }
 
 /// The simulation decides. Until it has run on these inputs, the estimate speaks.
@@ -93,9 +63,9 @@ fn target(plan: &Plan) -> Figure {
     let agree = report.meets_target == plan.meets_target();
     steps.extend((!agree).then(|| "The two disagree, and the simulation decides.".to_owned()));
     let note = match (agree, report.is_whole_period) {
-        (false, _) => "Simulated; estimate differs",
-        (true, true) => "Whole period simulated",
-        (true, false) => "Busiest stretch simulated",
+        (false, _) => "The estimate disagrees",
+        (true, true) => "Simulated throughout",
+        (true, false) => "Simulated at the peak",
     };
     verdict(report.meets_target).note(note).arithmetic(steps)
 }
@@ -130,7 +100,7 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
         return figure("No limit").note("Enter the API's limits");
     };
     let today = format!("Busy windows use {} of capacity today.", words::percent(ceiling.today));
-    let steps = [today, runway.growth.describe()];
+    let steps = [today, runway.growth.describe(), plan.describe_order(&runway)];
     let growth =
         runway.growth.rates().map(|[_, rate, _]| format!("Growing {} a month", words::percent(rate)));
     let Some(days) = crossing.in_days else {
@@ -149,5 +119,5 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
             Tone::Plain
         })
         .note(growth.unwrap_or("Demand is over it".to_owned()))
-        .arithmetic(steps.into_iter().chain([format!("Use reaches 100%: {date}.")]))
+        .arithmetic(steps)
 }

@@ -191,6 +191,10 @@ impl Slot {
         let Some(position) = self.pending.iter().position(|job| job.id == id) else { return };
         let job = self.pending.remove(position);
         if job.place == Place::LoadsUsage && result.is_ok() {
+            if job.caller.is_none() && !job.restores {
+                // It ended before it heard that it was cancelled, and the worker now holds the wrong usage.
+                return self.restart();
+            }
             self.loaded_by = Some((id, job.request.clone()));
         }
         if result.is_ok() {
@@ -206,20 +210,23 @@ impl Slot {
 
     /// Each job gets one more try in a new worker.
     fn replace(&mut self, cause: &str) {
-        let had_loaded = self.thread.take().is_some_and(|thread| thread.ready);
+        let had_loaded = self.thread.as_ref().is_some_and(|thread| thread.ready);
         self.bypass_cache |= !had_loaded;
         let why = if had_loaded {
             format!("A background job stopped twice: {cause}. The plan on screen is unchanged.")
         } else {
             NOT_LOADED.to_owned()
         };
-        for job in std::mem::take(&mut self.pending).into_iter().filter(|job| job.caller.is_some()) {
-            if job.retried {
-                job.answer(Err(why.clone()));
-            } else {
-                self.pending.push(Pending { sent: false, retried: true, ..job });
-            }
+        for job in self.pending.extract_if(.., |job| std::mem::replace(&mut job.retried, true)) {
+            job.answer(Err(why.clone()));
         }
+        self.restart();
+    }
+
+    fn restart(&mut self) {
+        self.thread = None;
+        self.pending.retain(|job| job.caller.is_some());
+        self.pending.iter_mut().for_each(|job| job.sent = false);
         self.flush();
     }
 }
