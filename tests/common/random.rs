@@ -85,7 +85,7 @@ impl Random {
         }
     }
 
-    fn value(&mut self, kind: Kind) -> Value {
+    pub fn value(&mut self, kind: Kind) -> Value {
         match kind {
             Kind::Number(range) => self.number(range).into(),
             Kind::Numbers(range) => (0..self.pick(&[0, 1, 2, 7, 24])).map(|_| self.number(range)).collect(),

@@ -5,6 +5,10 @@ mod common;
 #[path = "../common/random.rs"]
 mod random;
 
+mod cli;
+mod compare;
 mod export;
 mod files;
 mod links;
+mod short;
+mod version_1;

@@ -3,11 +3,13 @@
 mod envelope;
 mod levels;
 mod record;
+mod reveals;
 mod short;
 mod tenants;
 
 pub use envelope::recognises;
 pub use record::Record;
+pub use reveals::reveals;
 pub use tenants::{tenant_names, without_tenant_names};
 
 use super::scenario_file::document;
@@ -44,6 +46,20 @@ pub enum LinkError {
 pub fn encode(scenario: &Scenario) -> String {
     envelope::seal(&[document::store(scenario).to_string().as_bytes()])
 }
+
+/// The exact link, unless it would be too large to open again.
+pub fn encode_checked(scenario: &Scenario) -> Result<String, UsageTooLarge> {
+    let payload = document::store(scenario).to_string();
+    if payload.len() > MAX_INFLATED_BYTES {
+        Err(UsageTooLarge)
+    } else {
+        Ok(envelope::seal(&[payload.as_bytes()]))
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("This usage is too large for an exact link. Choose a longer sizing window, or use the short link.")]
+pub struct UsageTooLarge;
 
 /// A fragment with its `#`.
 #[derive(Debug, Clone, PartialEq)]

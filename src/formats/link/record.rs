@@ -8,10 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{LinkError, decode, encode};
-use crate::engine::{
-    demand::Profile,
-    scenario::{Scenario, Settings},
-};
+use crate::engine::scenario::{Scenario, Settings};
 
 const VERSION: u32 = 1;
 
@@ -28,16 +25,10 @@ pub struct Record {
 }
 
 impl Record {
-    /// `usage` comes from [`Self::pack_usage`].
+    /// `usage` is any link that holds the usage. Its settings do not count.
     pub fn new(settings: &Settings, usage: Option<Arc<str>>, date: String, answer: String) -> Self {
         let settings = encode(&Scenario { settings: settings.clone(), profile: None });
         Self { version: VERSION, date, answer, settings, usage }
-    }
-
-    /// Fails for usage that is too large to open again.
-    pub fn pack_usage(profile: Arc<Profile>) -> Result<Arc<str>, LinkError> {
-        let link = encode(&Scenario { settings: Settings::default(), profile: Some(profile) });
-        decode(&link).map(|_| link.into())
     }
 
     pub fn to_json(&self) -> String {

@@ -3,6 +3,7 @@
 pub mod detect;
 pub mod fit;
 pub mod import;
+pub mod share;
 pub mod simulate;
 pub mod what_if;
 
@@ -23,6 +24,8 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
     try_each! {
         what_if::RankLevers,
         detect::Detect,
+        share::ExactLink,
+        share::ReadScenario,
 
         // Usage.
         import::ReadUsage,

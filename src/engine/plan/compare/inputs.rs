@@ -3,13 +3,12 @@
 use serde_json::Value;
 
 use crate::engine::{
-    demand::Profile,
     param::{Kind, Param, Prominence, Range, Table},
     plan::{Scenario, Settings},
     words,
 };
 
-/// They name a scenario or record where its hardware came from; [`sources`] speaks for the latter.
+/// They name a scenario or record where its hardware came from; [`origins`] speaks for the latter.
 const NOT_INPUTS: [&str; 3] = ["version", "name", "deployment.benchmark"];
 const LEFT_OUT: &str = "not set";
 
@@ -24,6 +23,14 @@ pub struct Input {
     pub is_main: bool,
     pub is_default: bool,
     value: Value,
+}
+
+impl Input {
+    /// Whether rounding hides the difference.
+    fn reads_like(&self, other: &Self) -> bool {
+        let digits = |input: &Self| input.value.as_f64().map(words::number);
+        self.shown == other.shown || digits(self).is_some_and(|own| Some(own) == digits(other))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,9 +60,7 @@ pub fn differences(before: &Scenario, after: &Scenario) -> Vec<Difference> {
     let settings = new.iter().chain(only_old).filter_map(|input| {
         let (before, after) = match (find(&old, &input.key), find(&new, &input.key)) {
             (Some(old), Some(new)) if old.value == new.value => return None,
-            (Some(old), Some(new)) if old.shown == new.shown => {
-                (old.value.to_string(), new.value.to_string())
-            }
+            (Some(old), Some(new)) if old.reads_like(&new) => (old.value.to_string(), new.value.to_string()),
             (Some(old), Some(new)) => (old.shown, new.shown),
             // Of a table that only one side has, the defaults say little.
             _ if input.is_default && !input.is_main => return None,
@@ -64,27 +69,24 @@ pub fn differences(before: &Scenario, after: &Scenario) -> Vec<Difference> {
         };
         Some(Difference { group: input.group.clone(), label: input.label, before, after })
     });
-    sources(before, after).chain(settings).collect()
+    origins(before, after).chain(settings).collect()
 }
 
-fn sources(before: &Scenario, after: &Scenario) -> impl Iterator<Item = Difference> {
+fn origins(before: &Scenario, after: &Scenario) -> impl Iterator<Item = Difference> {
     let row = |group: &str, label, describe: fn(&Scenario) -> String| {
         let (before, after) = (describe(before), describe(after));
         let after = if after == before { format!("{after}, with other figures") } else { after };
         Difference { group: group.to_owned(), label, before, after }
     };
-    let usage = (before.profile != after.profile).then(|| {
-        row("Demand", "Usage", |scenario| {
-            scenario.profile.as_deref().map_or("an estimate".to_owned(), describe_usage)
-        })
-    });
+    let usage = (before.profile != after.profile).then(|| row("Demand", "Usage", describe_demand));
     let benchmark = (before.settings.deployment.benchmark != after.settings.deployment.benchmark)
         .then(|| row("Hardware", "Deployment", |scenario| scenario.settings.deployment.label()));
     usage.into_iter().chain(benchmark)
 }
 
 /// `usage.csv, 2026-05-01 to 2026-07-31`.
-pub fn describe_usage(usage: &Profile) -> String {
+pub fn describe_demand(scenario: &Scenario) -> String {
+    let Some(usage) = &scenario.profile else { return "an estimate".to_owned() };
     let (clock, (from_s, to_s)) = (&usage.timeline.clock, usage.covered_s);
     let rounded = if usage.rounded { ", rounded" } else { "" };
     format!("{}, {} to {}{rounded}", usage.source, clock.date(from_s), clock.date((to_s - 1.0).max(from_s)))

@@ -1,0 +1,105 @@
+//! The quarterly review: how new usage differs from the demand that a plan was made for.
+
+use super::{Change, Headline, changes, headlines::Measure, inputs::describe_demand};
+use crate::engine::{
+    demand::{Load, Profile, day::DAY_S},
+    plan::{FleetSize, Plan, Scenario},
+    stats::{Ranked, ratio},
+    words,
+};
+
+/// A short link's totals are off by less than this.
+const SAME_USAGE_TOLERANCE: f64 = 0.1;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Drift {
+    pub then: String,
+    pub now: String,
+    /// What moved, what the old fleet now costs and misses, and what a new plan would be.
+    pub findings: [String; 3],
+    pub demand: Vec<Change>,
+    pub plan: Vec<Change>,
+    /// The fleet that was planned then.
+    pub old_fleet: FleetSize,
+}
+
+impl Drift {
+    /// `None` if `now` only holds the usage that `then` was made from.
+    pub fn between(then: &Scenario, now: &Scenario) -> Option<Self> {
+        if then
+            .profile
+            .as_deref()
+            .zip(now.profile.as_deref())
+            .is_some_and(|(old, new)| is_same_usage(old, new))
+        {
+            return None;
+        }
+        let (old, new) = (Plan::estimate(then), Plan::estimate(now));
+        let kept = new.tiers.outcome(old.fleet);
+        let findings = [
+            format!(
+                "Tokens a day {}, and the need of a busy window {}.",
+                movement(daily_load(&old).tokens(), daily_load(&new).tokens()),
+                movement(busy_gpus(&old), busy_gpus(&new)),
+            ),
+            format!(
+                "The fleet planned then ({} reserved, {} with burst) would now cost {} a month against {}, and an \
+                 estimated {} of requests would miss the target against {}.",
+                words::count(old.fleet.reserved_gpus as f64),
+                words::count(old.fleet.max_gpus as f64),
+                words::money(kept.cost.per_month),
+                words::money(old.cost.per_month),
+                words::percent(kept.missed_share),
+                words::percent(old.missed_share),
+            ),
+            format!("The same rules on the new usage: {}", new.answer()),
+        ];
+        Some(Self {
+            then: describe_demand(then),
+            now: describe_demand(now),
+            findings,
+            demand: changes(&demand_figures(&old), &demand_figures(&new)),
+            plan: changes(&old.headlines(), &new.headlines()),
+            old_fleet: old.fleet,
+        })
+    }
+}
+
+fn is_same_usage(old: &Profile, new: &Profile) -> bool {
+    let total = |usage: &Profile| usage.loads.iter().map(|load| load.requests + load.tokens()).sum::<f64>();
+    let tolerance = if old.rounded { SAME_USAGE_TOLERANCE } else { 1e-9 };
+    old.covered_s == new.covered_s && (total(new) - total(old)).abs() <= tolerance * total(new)
+}
+
+fn daily_load(plan: &Plan) -> Load {
+    let seconds = plan.windows.counted_loads().count() as f64 * f64::from(plan.windows.timeline.step_s);
+    plan.windows.counted_loads().sum::<Load>() * ratio(DAY_S, seconds)
+}
+
+fn busy_gpus(plan: &Plan) -> f64 {
+    plan.ranked_need.percentile(95.0) * f64::from(plan.settings.deployment.gpus())
+}
+
+fn demand_figures(plan: &Plan) -> Vec<Headline> {
+    let (day, minutes) = (daily_load(plan), f64::from(plan.windows.timeline.step_s) / 60.0);
+    let tokens = Ranked::new(plan.windows.counted_loads().map(|load| load.tokens() / minutes));
+    vec![
+        Headline::new("Requests a day", Measure::Amount, day.requests),
+        Headline::new("Tokens a day", Measure::Amount, day.tokens()),
+        Headline::new("Prompt tokens a request", Measure::Amount, ratio(day.input_tokens, day.requests)),
+        Headline::new("Answer tokens a request", Measure::Amount, ratio(day.output_tokens, day.requests)),
+        Headline::new("Prompts cached", Measure::Share, ratio(day.cached_input_tokens, day.input_tokens)),
+        Headline::new("Tokens a minute at P95", Measure::Amount, tokens.percentile(95.0)),
+        Headline::new("Peak over mean", Measure::Times, plan.windows.peak_over_mean()),
+    ]
+}
+
+fn movement(before: f64, after: f64) -> String {
+    match ratio(after, before) {
+        _ if before == 0.0 && after > 0.0 => "rose from nothing".to_owned(),
+        factor if before == 0.0 || (factor - 1.0).abs() < 0.005 => "stayed level".to_owned(),
+        factor @ ..1.0 => format!("fell by {}", words::percent(1.0 - factor)),
+        factor @ ..3.0 => format!("rose by {}", words::percent(factor - 1.0)),
+        factor => format!("rose to {}", words::times(factor)),
+    }
+}

@@ -1,0 +1,136 @@
+//! A plan's headline figures, and how each differs in another plan.
+
+use crate::engine::{plan::Plan, stats::ratio, words};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Headline {
+    pub label: &'static str,
+    /// `None` where the plan has no such figure; `shown` then says why.
+    pub value: Option<f64>,
+    pub shown: String,
+    measure: Measure,
+}
+
+/// How a figure is written, and which way is the good one.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Measure {
+    Gpus,
+    Amount,
+    Times,
+    Cost,
+    Share,
+    /// A share that should be low.
+    Risk,
+    DaysLeft,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Change {
+    pub label: &'static str,
+    pub before: String,
+    pub after: String,
+    /// `+$12k (+7%)`; empty if the figure is the same to a hundredth of a percent.
+    pub difference: String,
+    /// `None` for no change, and for one that is neither good nor bad in itself.
+    pub is_better: Option<bool>,
+}
+
+impl Measure {
+    fn write(self, value: f64) -> String {
+        match self {
+            Self::Gpus => words::count(value),
+            Self::Amount => words::compact(value),
+            Self::Times => words::times(value),
+            Self::Cost => words::money(value),
+            Self::Share | Self::Risk => words::percent(value),
+            Self::DaysLeft => words::plural(value, "day"),
+        }
+    }
+
+    fn write_difference(self, before: f64, after: f64) -> String {
+        let (sign, size) = (if after < before { "−" } else { "+" }, (after - before).abs());
+        match self {
+            Self::Share | Self::Risk => format!("{sign}{}", words::percent(size).replace('%', " points")),
+            Self::DaysLeft => format!("{sign}{}", self.write(size)),
+            _ if before == 0.0 => format!("{sign}{}", self.write(size)),
+            _ => format!("{sign}{} ({sign}{})", self.write(size), words::percent(ratio(size, before))),
+        }
+    }
+}
+
+impl Headline {
+    pub(super) fn new(label: &'static str, measure: Measure, value: f64) -> Self {
+        Self { label, value: Some(value), shown: measure.write(value), measure }
+    }
+
+    fn or_else(label: &'static str, measure: Measure, value: Option<f64>, absent: &str) -> Self {
+        value.map_or(Self { label, value, shown: absent.to_owned(), measure }, |value| {
+            Self::new(label, measure, value)
+        })
+    }
+
+    /// The share of requests that missed the target in a simulation.
+    pub fn simulated(missed_share: Option<f64>) -> Self {
+        Self::or_else("Miss the target, simulated", Measure::Risk, missed_share, "…")
+    }
+
+    fn change_to(&self, after: &Self) -> Change {
+        let values = self.value.zip(after.value);
+        let moved = values.filter(|(before, after)| match self.measure {
+            Measure::Share | Measure::Risk => (after - before).abs() >= 1e-4,
+            _ => (after - before).abs() > 1e-4 * before.abs(),
+        });
+        let is_better = moved.and_then(|(before, after)| match self.measure {
+            Measure::Cost | Measure::Risk => Some(after < before),
+            Measure::DaysLeft => Some(after > before),
+            _ => None,
+        });
+        Change {
+            label: self.label,
+            before: self.shown.clone(),
+            after: after.shown.clone(),
+            difference: moved
+                .map(|(before, after)| self.measure.write_difference(before, after))
+                .unwrap_or_default(),
+            is_better,
+        }
+    }
+}
+
+impl Plan {
+    pub fn headlines(&self) -> Vec<Headline> {
+        let ceiling = self.ceiling();
+        let days_left = self.runway(ceiling.as_ref()).runs_out().and_then(|crossing| crossing.in_days);
+        let no_date = if ceiling.is_some() { "no date" } else { "no ceiling" };
+        vec![
+            Headline::new("Reserved GPUs", Measure::Gpus, self.fleet.reserved_gpus as f64),
+            Headline::new("GPUs with burst", Measure::Gpus, self.fleet.max_gpus as f64),
+            Headline::new("Sent to the API", Measure::Share, self.shares.api),
+            Headline::new("Cost a month", Measure::Cost, self.cost.per_month),
+            Headline::new("Miss the target, estimated", Measure::Risk, self.missed_share),
+            Headline::or_else(
+                "Use of the ceiling",
+                Measure::Risk,
+                ceiling.map(|used| used.today),
+                "no ceiling",
+            ),
+            Headline::or_else("Capacity lasts", Measure::DaysLeft, days_left.map(f64::round), no_date),
+        ]
+    }
+
+    /// The figures that a side-by-side table has room for beyond [`Self::headlines`].
+    pub fn further_headlines(&self) -> Vec<Headline> {
+        vec![
+            Headline::new("Cost a year", Measure::Cost, self.cost.per_year),
+            Headline::new("Committed over the term", Measure::Cost, self.cost.commitment),
+            Headline::new("Cost a million tokens", Measure::Cost, self.cost_per_million_tokens()),
+        ]
+    }
+}
+
+/// The figures that both lists have, in the order of the first.
+pub fn changes(before: &[Headline], after: &[Headline]) -> Vec<Change> {
+    let change =
+        |old: &Headline| after.iter().find(|new| new.label == old.label).map(|new| old.change_to(new));
+    before.iter().filter_map(change).collect()
+}

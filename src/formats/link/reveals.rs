@@ -1,0 +1,43 @@
+//! What a link tells whoever has it.
+
+use super::tenant_names;
+use crate::engine::{plan::compare::describe_demand, scenario::Scenario, words};
+
+/// A line for each kind of thing in the link of `scenario`.
+pub fn reveals(scenario: &Scenario, with_tenant_names: bool) -> Vec<String> {
+    let settings = &scenario.settings;
+    let mut lines = vec![format!(
+        "Every input: prices, discounts and the speed of {}.",
+        settings.deployment.label()
+    )];
+    if settings.business.arr > 0.0 {
+        lines.push(format!(
+            "Your yearly revenue ({}), margin and churn.",
+            words::money(settings.business.arr)
+        ));
+    }
+    lines.push(match &scenario.profile {
+        Some(usage) => format!(
+            "Your requests and tokens for every {}, and the file's name: {}.",
+            words::duration(usage.timeline.step_s.into()),
+            describe_demand(scenario),
+        ),
+        None => "Your estimate of demand, with the names of its features.".to_owned(),
+    });
+    let filters = [&settings.usage.models[..], &settings.usage.features].concat();
+    if !filters.is_empty() {
+        lines.push(format!("The models and features that you chose: {}.", filters.join(", ")));
+    }
+    let names = tenant_names(scenario);
+    match (names.len(), with_tenant_names) {
+        (0, _) => {}
+        (_, true) => lines.push(format!("The shares and names of these tenants: {}.", names.join(", "))),
+        (count, false) => {
+            lines.push(format!(
+                "The share of {}, by number and not by name.",
+                words::plural(count as f64, "tenant")
+            ));
+        }
+    }
+    lines
+}

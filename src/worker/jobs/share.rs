@@ -1,0 +1,41 @@
+//! Work on whole scenarios that can take too long for the page's thread.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    engine::scenario::Scenario,
+    formats::{link, scenario_file},
+    worker::{Context, Job},
+};
+
+/// Makes a scenario's exact link.
+#[derive(Serialize, Deserialize)]
+pub struct ExactLink(pub Scenario);
+
+impl Job for ExactLink {
+    const NAME: &str = "exact link";
+    type Output = String;
+
+    async fn run(self, _: &Context) -> Result<String, String> {
+        link::encode_checked(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+/// Reads the scenario file that comes with the job.
+#[derive(Serialize, Deserialize)]
+pub struct ReadScenario;
+
+impl Job for ReadScenario {
+    const NAME: &str = "read scenario";
+    type Output = Scenario;
+
+    async fn run(self, context: &Context) -> Result<Scenario, String> {
+        let file = context.files.first().ok_or("No file was given.")?;
+        let unreadable = || format!("{} could not be read. Open it again.", file.name());
+        // One byte past the limit is enough for the reader to refuse the file.
+        let head = file.slice_with_f64_and_f64(0.0, scenario_file::MAX_FILE_BYTES as f64 + 1.0);
+        let bytes = gloo::file::futures::read_as_bytes(&head.map_err(|_| unreadable())?.into()).await;
+        scenario_file::read(&file.name(), &bytes.map_err(|_| unreadable())?)
+            .map_err(|error| error.to_string())
+    }
+}

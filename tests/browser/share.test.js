@@ -1,0 +1,306 @@
+// Links, scenario files, history, saved scenarios, comparison and the report.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { VIEWS, corpus, loadlineJson, needsCorpus, projectFile, visit } from "./support/index.js";
+
+/** @typedef {import("./support/page.js").App} App */
+
+const MARKUP = "<img src=x onerror=alert(1)>";
+const FORMULA = "=1+1";
+const ELSEWHERE = { timezoneId: "Asia/Kathmandu", locale: "de-DE" };
+
+/** A plan small enough to simulate at once. */
+const smallLink = () => loadlineJson("link", "--set", "demand.scale=0.02").link;
+
+/** @param {string} name @param {string} text */
+const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+/** Hours of two tenants, too many for an exact link. @param {{days?: number, firstDay?: number, growth?: number}} [options] */
+function hourlyUsage({ days = 30, firstDay = 0, growth = 1 } = {}) {
+  const rows = ["timestamp,tenant,requests,input_tokens,output_tokens"];
+  for (let hour = 0; hour < days * 24; hour++) {
+    const time = new Date(Date.UTC(2026, 0, 1 + firstDay, hour)).toISOString();
+    for (const [index, tenant] of [MARKUP, FORMULA].entries()) {
+      const requests = growth * (2000 + ((hour * hour * 37 + index * 911) % 3001));
+      rows.push([time, tenant, requests, requests * (700 + (hour % 53)), requests * (200 + (hour % 31))].join(","));
+    }
+  }
+  return file(`usage-${firstDay}.csv`, rows.join("\n"));
+}
+
+/** @param {App} app @param {string} name */
+async function press(app, name) {
+  await app.page.getByRole("button", { name, exact: true }).click();
+  await app.idle();
+}
+
+/** @param {App} app @param {() => Promise<unknown>} navigate */
+async function after(app, navigate) {
+  await navigate();
+  await app.idle();
+  return numbers(app);
+}
+
+/** The answer with the simulation's verdict, and the figures beside it. @param {App} app */
+async function numbers(app) {
+  return [await app.answer(), ...(await app.page.locator(".answer .stat-value").allInnerTexts())];
+}
+
+/** @param {App} app */
+const shownLink = (app) => app.page.getByTestId("link").inputValue();
+
+/** @param {App} app @param {import("playwright-core").Locator} button */
+async function downloaded(app, button) {
+  const [download] = await Promise.all([app.page.waitForEvent("download"), button.click()]);
+  return readFile(await download.path());
+}
+
+/** @param {App} app */
+async function scenarioFile(app) {
+  await press(app, "Share");
+  const bytes = await downloaded(app, app.page.getByRole("button", { name: "Download scenario file" }));
+  await app.page.keyboard.press("Escape");
+  return bytes.toString();
+}
+
+/** @param {App} app @param {string} name */
+async function save(app, name) {
+  await press(app, "Scenarios");
+  await app.page.getByRole("dialog").getByLabel("Name").fill(name);
+  await press(app, "Save in this browser");
+}
+
+test("a link opens with the same numbers in another profile, zone and locale", async (t) => {
+  const sender = await visit(t, { link: smallLink() });
+  await sender.set("deployment.speed", 0.77);
+  await sender.set("fleet.reserved_discount", 21.5);
+  await press(sender, "Share");
+  const link = await shownLink(sender);
+  assert.equal(link, sender.page.url());
+  assert.ok(link.length <= 1000, `${link.length} characters`);
+
+  const recipient = await visit(t, { link, context: ELSEWHERE });
+  assert.deepEqual(await numbers(recipient), await numbers(sender));
+  const expected = ["demand.scale=0.02", "deployment.speed=0.77", "fleet.reserved_discount=0.215"];
+  assert.deepEqual(loadlineJson("plan", link), loadlineJson("plan", ...expected.flatMap((key) => ["--set", key])));
+});
+
+test("BurstGPT travels in a short link that says it is rounded, and in an exact one", needsCorpus, async (t) => {
+  const sender = await visit(t, { link: smallLink() });
+  await sender.open(corpus("usage/real/burstgpt-all-hourly-61d.csv"));
+  await sender.set("demand.scale", 1000);
+  await press(sender, "Share");
+  const short = await shownLink(sender);
+  assert.ok(short.length <= 3500);
+  assert.match(await sender.page.getByRole("dialog").innerText(), /rounded to fit a short link/);
+  await press(sender, "Exact link");
+  const exact = await shownLink(sender);
+
+  assert.deepEqual(await numbers(await visit(t, { link: exact, context: ELSEWHERE })), await numbers(sender));
+  const recipient = await visit(t, { link: short, context: ELSEWHERE });
+  assert.match(await recipient.page.locator(".panels").innerText(), /usage in this scenario is rounded/);
+  const amounts = async (/** @type {App} */ app) => ((await app.answer()).match(/Reserve ([\d,]+).*burst to ([\d,]+)/) ?? []).slice(1);
+  const [sent, received] = [await amounts(sender), await amounts(recipient)];
+  assert.equal(received.length, 2);
+  sent.forEach((gpus, index) => assert.ok(Math.abs(+gpus - +received[index]) <= Math.max(2, 0.03 * +gpus)));
+});
+
+test("the recipient of a request log's link is told of the profile, and can replay the original", async (t) => {
+  const rows = Array.from({ length: 900 }, (_, row) => [(row * row) % 1801, 300 + ((row * 71) % 4000), 20 + (row % 400)]);
+  const log = file("log.csv", ["arrival_s,input_tokens,output_tokens", ...rows].join("\n"));
+  const sender = await visit(t, { link: smallLink() });
+  await sender.open(log);
+  await sender.set("demand.scale", 30);
+  const recipient = await visit(t, { link: sender.page.url() });
+  assert.match(await recipient.page.locator(".panels").innerText(), /run on a profile.*Open log\.csv to replay/);
+  await recipient.open(log);
+  assert.doesNotMatch(await recipient.page.locator(".panels").innerText(), /run on a profile|Drift/);
+  assert.deepEqual(await numbers(recipient), await numbers(sender));
+});
+
+test("a link that is cut short or too new says so, and shows no plan", async (t) => {
+  const link = smallLink();
+  const app = await visit(t, { link: link.slice(0, -20) });
+  assert.match(await app.alert(), /cut short/);
+  assert.equal(await app.page.getByTestId("answer").isVisible(), false);
+  assert.equal(new URL(app.page.url()).hash, link.slice(0, -20));
+  await app.goto(link.replace("#v1.", "#v2."));
+  assert.match(await app.alert(), /too new/);
+  await app.goto(link);
+  assert.equal(await app.alert(), "");
+  assert.equal(await (await app.field("demand.scale")).inputValue(), "0.02");
+});
+
+test("Back and Forward step through changes, and a reload keeps the exact usage", async (t) => {
+  const app = await visit(t, { link: smallLink() });
+  const first = await numbers(app);
+  const second = await after(app, () => app.set("fleet.on_demand_per_gpu_hour", 9));
+  const third = await after(app, () => app.open(hourlyUsage()));
+  const exact = await scenarioFile(app);
+  assert.ok(exact.includes(MARKUP) && exact.includes("rounded = false"));
+  assert.equal(new Set([first, second, third].map(String)).size, 3);
+
+  assert.deepEqual(await after(app, () => app.page.goBack()), second);
+  assert.deepEqual(await after(app, () => app.page.goBack()), first);
+  assert.deepEqual(await after(app, () => app.page.goForward()), second);
+  assert.deepEqual(await after(app, () => app.page.goForward()), third);
+  assert.deepEqual(await after(app, () => app.page.reload()), third);
+  assert.equal(await scenarioFile(app), exact);
+
+  await app.page.goto("about:blank");
+  await app.goto();
+  await press(app, "Continue it");
+  assert.equal(await scenarioFile(app), exact);
+});
+
+test("a held slider writes the address only when it is released", async (t) => {
+  const app = await visit(t, { link: smallLink() });
+  const [address, entries] = [app.page.url(), await app.page.evaluate(() => history.length)];
+  await app.page.locator('[type=range][data-param="deployment.speed"]').hover();
+  await app.page.mouse.down();
+  await app.page.mouse.move(40, 0, { steps: 20 });
+  assert.equal(app.page.url(), address);
+  await after(app, () => app.page.mouse.up());
+  assert.notEqual(app.page.url(), address);
+  assert.equal(await app.page.evaluate(() => history.length), entries + 1);
+});
+
+test("a scenario file opens elsewhere as it was, and a bad one changes nothing", async (t) => {
+  const sender = await visit(t, { link: smallLink() });
+  await sender.open(hourlyUsage());
+  const text = await scenarioFile(sender);
+  const recipient = await visit(t, { link: smallLink(), context: ELSEWHERE });
+  await recipient.open({ ...file("no-extension", ""), buffer: Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le") });
+  assert.deepEqual(await numbers(recipient), await numbers(sender));
+  await recipient.open(file("bad.toml", "[fleet]\nsafety_factor = nan"));
+  assert.match(await recipient.alert(), /^bad\.toml line 2, fleet\.safety_factor: nan/);
+  assert.equal(await scenarioFile(recipient), text);
+});
+
+test("named scenarios are saved, compared, deleted and put back", async (t) => {
+  const app = await visit(t, { link: smallLink() });
+  const saved = await numbers(app);
+  await save(app, MARKUP);
+  await app.page.keyboard.press("Escape");
+  await app.set("fleet.on_demand_per_gpu_hour", 8);
+  await after(app, () => app.page.reload());
+  await press(app, "Scenarios");
+  await press(app, `Delete ${MARKUP}`);
+  await press(app, "Undo");
+  await press(app, `Compare ${MARKUP}`);
+  assert.deepEqual((await app.table("Inputs that differ")).slice(1), [["GPU tiers: On-demand price", "$4/GPU-hour", "$8/GPU-hour"]]);
+  await app.page.keyboard.press("Escape");
+  await press(app, "Scenarios");
+  assert.deepEqual(await after(app, () => press(app, `Open ${MARKUP}`)), saved);
+});
+
+test("what version 1 stored in the browser still opens", async (t) => {
+  const record = await readFile(projectFile("tests/fixtures/share/v1/record.json"), "utf8");
+  const app = await visit(t, { link: smallLink() });
+  await app.page.evaluate((json) => localStorage.setItem("loadline.saved.Old", json), record);
+  await press(app, "Scenarios");
+  await press(app, "Open Old");
+  const opened = await numbers(app);
+  await app.goto(smallLink());
+  assert.deepEqual(await after(app, () => app.open(projectFile("tests/fixtures/share/v1/scenario.toml"))), opened);
+});
+
+const BROKEN_STORAGE = {
+  blocked() {
+    const refuse = () => {
+      throw new DOMException("Access is denied", "SecurityError");
+    };
+    for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get: refuse });
+  },
+  full() {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("The quota is exceeded", "QuotaExceededError");
+    };
+  },
+};
+
+for (const [state, script] of Object.entries(BROKEN_STORAGE)) {
+  test(`${state} storage says so and loses nothing`, async (t) => {
+    const app = await visit(t, { link: smallLink(), before: (app) => app.page.addInitScript(script) });
+    await app.open(hourlyUsage());
+    await press(app, "Pin baseline");
+    await save(app, "Mine");
+    assert.match(await app.alert(), /storage.*was not saved.*as a file/);
+    await app.page.keyboard.press("Escape");
+    const exact = await scenarioFile(app);
+    await after(app, () => app.page.reload());
+    assert.equal(await scenarioFile(app), exact);
+  });
+}
+
+test("a baseline shows each headline's change, and outlasts a reload", async (t) => {
+  const app = await visit(t);
+  await app.open(file("flat.toml", "[demand.quick]\nrequests = 10\nper = 'second'\n[fleet]\nreserved_replicas = 5\nmax_burst_replicas = 0"));
+  await press(app, "Pin baseline");
+  await app.set("fleet.on_demand_per_gpu_hour", 6);
+  assert.match(await app.page.getByTestId("changes").innerText(), /Cost a month\s+\$19k → \$28\.5k\s+\+\$9\.49k \(\+50%\)/);
+  await after(app, () => app.page.reload());
+  await press(app, "Swap");
+  assert.match(await app.page.getByTestId("changes").innerText(), /Cost a month\s+\$28\.5k → \$19k/);
+});
+
+test("new usage under an old scenario shows the drift", async (t) => {
+  const then = await visit(t, { link: smallLink() });
+  await then.open(hourlyUsage());
+  await then.set("demand.scale", 10);
+  const now = await visit(t, { link: smallLink() });
+  await now.open(file("plan.toml", await scenarioFile(then)));
+  await now.open(hourlyUsage({ firstDay: 90, growth: 2 }));
+  const requests = (await now.table("Drift in demand")).find(([label]) => label === "Requests a day");
+  assert.match(requests?.[3] ?? "", /\(\+100%\)/);
+  await press(now, "Keep the old fleet");
+  const fleet = async (/** @type {App} */ app) => (await app.answer()).match(/^Reserve \d+ \w+(, burst to \d+)?/)?.[0];
+  assert.equal(await fleet(now), (await fleet(then)) ?? "a fleet");
+});
+
+test("tenant names stay out of links unless asked for, and stay text everywhere", async (t) => {
+  const app = await visit(t, { link: smallLink() });
+  await app.open(hourlyUsage());
+  assert.doesNotMatch(await scenarioFile(await visit(t, { link: app.page.url() })), /onerror|=1\+1/);
+  await press(app, "Share");
+  assert.match(await app.page.getByRole("dialog").innerText(), /2 tenants, by number and not by name/);
+  await app.page.getByLabel("Include tenant names").check();
+  await app.idle();
+  assert.ok((await app.page.getByRole("dialog").innerText()).includes(MARKUP));
+
+  const recipient = await visit(t, { link: await shownLink(app) });
+  let exported = "";
+  for (const view of VIEWS) {
+    await recipient.view(view);
+    for (const button of await recipient.page.locator(".chart-tools:visible").getByText("CSV").all()) {
+      exported += await downloaded(recipient, button);
+    }
+    assert.equal(await recipient.page.locator("img").count(), 0, view);
+  }
+  assert.ok(exported.includes(MARKUP) && exported.includes(`'${FORMULA}`));
+  assert.doesNotMatch(exported, /(^|,)"?=/m);
+});
+
+test("the report prints on two or three pages, with its charts and a link that opens", async (t) => {
+  const app = await visit(t, { link: smallLink(), context: { colorScheme: "dark" } });
+  await app.open(hourlyUsage());
+  await press(app, "Pin baseline");
+  await app.set("demand.scale", 10);
+  const answer = await app.answer();
+  await press(app, "Report");
+  const report = app.page.locator(".report");
+  assert.ok(answer.startsWith(await report.locator(".decision").innerText()));
+  const headings = await report.locator("h2").allInnerTexts();
+  assert.deepEqual(headings, ["Findings", "Against the baseline", "Assumptions", "Inputs", "Sources", "Link"]);
+  for (const format of ["A4", "Letter"]) {
+    const pages = (await app.page.pdf({ format })).toString("latin1").match(/\/Type \/Page\b/g)?.length;
+    assert.ok(pages === 2 || pages === 3, `${pages} pages of ${format}`);
+  }
+  const picture = await downloaded(app, report.getByRole("button", { name: "PNG" }).first());
+  assert.equal(picture.toString("latin1", 1, 4), "PNG");
+  assert.equal(await report.getByRole("link").getAttribute("href"), app.page.url());
+  await press(app, "Back to the plan");
+  assert.equal(await app.answer(), answer);
+});
