@@ -39,22 +39,30 @@ fn file(name: &str) -> Scenario {
 fn assert_holds(scenario: &Scenario, name: &str) {
     fn check(expected: &Value, found: &Value, key: &str) {
         match expected {
-            Value::Object(entries) => entries.iter().for_each(|(name, it)| check(it, &found[name], &format!("{key}.{name}"))),
+            Value::Object(entries) => {
+                entries.iter().for_each(|(name, it)| check(it, &found[name], &format!("{key}.{name}")))
+            }
             Value::Array(items) => {
                 assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{key}");
-                items.iter().enumerate().for_each(|(index, it)| check(it, &found[index], &format!("{key}.{index}")));
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, it)| check(it, &found[index], &format!("{key}.{index}")));
             }
             _ => assert_eq!(found, expected, "{key}"),
         }
     }
-    let [expected, found] = [fixture(name), scenario_file::write(scenario)].map(|text| toml::from_str(&text).unwrap());
+    let [expected, found] =
+        [fixture(name), scenario_file::write(scenario)].map(|text| toml::from_str(&text).unwrap());
     check(&expected, &found, name);
 }
 
 #[test]
 fn its_file_link_and_record_open_whole() {
     let record = Record::from_json(&fixture("record.json")).unwrap();
-    for scenario in [file("scenario.toml"), link::decode(&fixture("link.txt")).unwrap(), record.open().unwrap()] {
+    for scenario in
+        [file("scenario.toml"), link::decode(&fixture("link.txt")).unwrap(), record.open().unwrap()]
+    {
         assert_holds(&scenario, "scenario.toml");
     }
     assert_eq!((record.date.as_str(), record.answer.as_str()), ("2026-05-01", "Reserve 2 GPUs."));
@@ -121,12 +129,18 @@ fn freeze() {
 
     let usage = std::iter::repeat_with(|| random.profile(240)).find(|usage| {
         let is_rich = usage.from_log && usage.tenants.len() == 2 && !usage.missing.is_empty();
-        let is_small = usage.loads.iter().all(|load| (1.0..=1e3).contains(&load.requests)) && usage.loads[0].requests > 3.0;
+        let is_small = usage.loads.iter().all(|load| (1.0..=1e3).contains(&load.requests))
+            && usage.loads[0].requests > 3.0;
         is_rich && is_small && usage.timeline.step_s == 3_600 && usage.timeline.start_s > 0
     });
     let scenario = Scenario { profile: usage, ..Scenario::sample() };
     let (exact, short) = (link::encode(&scenario), link::encode_short(&scenario, 2_000).fragment);
-    let record = Record::new(&scenario.settings, Some(exact.as_str().into()), "2026-05-01".into(), "Reserve 2 GPUs.".into());
+    let record = Record::new(
+        &scenario.settings,
+        Some(exact.as_str().into()),
+        "2026-05-01".into(),
+        "Reserve 2 GPUs.".into(),
+    );
     write("scenario.toml", scenario_file::write(&scenario));
     write("link.txt", exact);
     write("record.json", record.to_json());

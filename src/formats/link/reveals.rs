@@ -6,10 +6,8 @@ use crate::engine::{plan::compare::describe_demand, scenario::Scenario, words};
 /// A line for each kind of thing in the link of `scenario`.
 pub fn reveals(scenario: &Scenario, with_tenant_names: bool) -> Vec<String> {
     let settings = &scenario.settings;
-    let mut lines = vec![format!(
-        "Every input: prices, discounts and the speed of {}.",
-        settings.deployment.label()
-    )];
+    let mut lines =
+        vec![format!("Every input: prices, discounts and the speed of {}.", settings.deployment.label())];
     if settings.business.arr > 0.0 {
         lines.push(format!(
             "Your yearly revenue ({}), margin and churn.",

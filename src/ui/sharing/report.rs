@@ -37,7 +37,9 @@ pub fn page() -> AnyView {
     let report = lasting::<Report>();
     let close = move || {
         report.open.set(false);
-        request_animation_frame(move || report.button.get_untracked().into_iter().for_each(|button| _ = button.focus()));
+        request_animation_frame(move || {
+            report.button.get_untracked().into_iter().for_each(|button| _ = button.focus())
+        });
     };
     let page = move || {
         let print = NodeRef::<html::Button>::new();
@@ -56,8 +58,10 @@ pub fn page() -> AnyView {
 }
 
 fn memo(scenario: &Scenario, plan: &Plan) -> AnyView {
-    let name = Some(scenario.settings.name.clone()).filter(|name| !name.is_empty()).map(|name| format!(": {name}"));
-    let figure = |headline: compare::Headline| view! { <div><dt>{headline.label}</dt><dd>{headline.shown}</dd></div> };
+    let name =
+        Some(scenario.settings.name.clone()).filter(|name| !name.is_empty()).map(|name| format!(": {name}"));
+    let figure =
+        |headline: compare::Headline| view! { <div><dt>{headline.label}</dt><dd>{headline.shown}</dd></div> };
     let figures = [plan.headlines(), plan.further_headlines()].concat();
     let warnings = Some(plan.warnings()).filter(|warnings| !warnings.is_empty());
     let (address, is_rounded) = super::short_address(&link::without_tenant_names(scenario));
@@ -99,7 +103,9 @@ fn speed() -> String {
         words::duration(target.tpot_ms / 1e3),
     );
     match app().simulation.fresh() {
-        Some(run) => [vec![run.report.verdict(), promise], run.report.notes(), run.report.warnings()].concat().join(" "),
+        Some(run) => [vec![run.report.verdict(), promise], run.report.notes(), run.report.warnings()]
+            .concat()
+            .join(" "),
         None => format!("Not checked by simulation yet. {promise}"),
     }
 }
@@ -122,9 +128,14 @@ fn charts(plan: &Plan) -> Vec<AnyView> {
         Some(chart::sizing::timeline(plan)),
         Some(chart::cost::commitment(plan, &plan.tiers.commitments())),
         plan.ceiling().map(|ceiling| chart::headroom::timeline(plan, &ceiling)),
-        Some(if has_revenue { chart::cost::churn(plan, &plan.roi(), &[]) } else { chart::sizing::duration(plan) }),
+        Some(if has_revenue {
+            chart::cost::churn(plan, &plan.roi(), &[])
+        } else {
+            chart::sizing::duration(plan)
+        }),
     ];
-    let card = |chart: Chart| view! { <ChartCard chart=move || chart.clone().height(CHART_HEIGHT_PX) /> }.into_any();
+    let card =
+        |chart: Chart| view! { <ChartCard chart=move || chart.clone().height(CHART_HEIGHT_PX) /> }.into_any();
     charts.into_iter().flatten().map(card).collect()
 }
 
@@ -153,9 +164,14 @@ fn comparison() -> Option<AnyView> {
 fn inputs(scenario: &Scenario) -> AnyView {
     let mut inputs = compare::inputs(scenario);
     // The sources speak for the terms of a fit, and a group's heading for its name.
-    inputs.retain(|input| (input.is_main || !input.is_default) && !input.key.contains(".step_ms.") && !input.key.ends_with(".name"));
+    inputs.retain(|input| {
+        (input.is_main || !input.is_default)
+            && !input.key.contains(".step_ms.")
+            && !input.key.ends_with(".name")
+    });
     while inputs.len() > MOST_INPUTS {
-        let detail = inputs.iter().rposition(|input| input.key.starts_with("demand.estimate.") || !input.is_main);
+        let detail =
+            inputs.iter().rposition(|input| input.key.starts_with("demand.estimate.") || !input.is_main);
         inputs.remove(detail.unwrap_or(MOST_INPUTS));
     }
     let line = |input: &Input| view! { <div><dt>{input.label}</dt><dd>{input.shown.clone()}</dd></div> };

@@ -8,7 +8,10 @@ pub fn sources(scenario: &Scenario) -> Vec<(&'static str, String)> {
     let mut sources = vec![("Demand", demand(scenario)), ("Hardware", hardware(scenario))];
     for provider in &scenario.settings.providers {
         if let Some(vendor) = PRESETS.vendor_of(provider) {
-            sources.push(("Limits", format!("{}: from the preset {} ({}).", provider.name, provider.tier, vendor.source)));
+            sources.push((
+                "Limits",
+                format!("{}: from the preset {} ({}).", provider.name, provider.tier, vendor.source),
+            ));
         }
     }
     sources.push(("Prices", "As listed under the inputs. They are assumptions, not quotes.".to_owned()));
@@ -27,11 +30,14 @@ fn demand(scenario: &Scenario) -> String {
 fn hardware(scenario: &Scenario) -> String {
     let deployment = &scenario.settings.deployment;
     let origin = match (deployment.provenance(), deployment.measured()) {
-        (Provenance::Fitted, Some(benchmark)) if !benchmark.source.is_empty() => format!("fitted to {}", benchmark.source),
+        (Provenance::Fitted, Some(benchmark)) if !benchmark.source.is_empty() => {
+            format!("fitted to {}", benchmark.source)
+        }
         (Provenance::Fitted, _) => "fitted to a benchmark".to_owned(),
         (Provenance::Estimated, _) => "estimated from specifications, not measured".to_owned(),
         (Provenance::Typed, _) => "typed in".to_owned(),
     };
-    let error = deployment.error().map(|error| format!(" Its capacity may be off by {}.", words::percent(error)));
+    let error =
+        deployment.error().map(|error| format!(" Its capacity may be off by {}.", words::percent(error)));
     format!("{}, {origin}.{}", deployment.label(), error.unwrap_or_default())
 }
