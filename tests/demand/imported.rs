@@ -127,6 +127,13 @@ fn a_log_keeps_its_own_load_beside_the_scaled_one() {
 }
 
 #[test]
+fn the_default_window_is_an_hour_unless_the_usage_is_short() {
+    let window_s =
+        |step_s, steps| with_usage("", buckets(MONDAY_S, step_s, &vec![1.0; steps])).window().seconds();
+    assert_eq!([window_s(600, 2_016), window_s(60, 60), window_s(86_400, 30)], [3_600, 60, 3_600]);
+}
+
+#[test]
 fn a_window_far_finer_than_the_data_is_widened() {
     let scenario = with_usage("demand.window = '1s'", buckets(MONDAY_S, 3_600, &[1.0; 90 * 24]));
     assert_eq!(scenario.window().seconds(), 60);

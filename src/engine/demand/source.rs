@@ -5,6 +5,7 @@ use super::{
     estimate::{Estimate, Quick},
     overlay::Baseline,
     regrid::Within,
+    usage,
 };
 use crate::engine::param::Span;
 
@@ -52,7 +53,11 @@ impl<'a> Source<'a> {
 
     fn default_window(self) -> Span {
         match self {
-            Self::Imported(profile) => Span::from_seconds(profile.timeline.step_s).min(Span::HOUR),
+            // Coarser totals are given a shape of the day, and so have hours too.
+            Self::Imported(profile) if !profile.needs_day_shape() => usage::default_window(
+                profile.covered_s.1 - profile.covered_s.0,
+                Some(profile.timeline.step_s),
+            ),
             _ => Span::HOUR,
         }
     }

@@ -70,7 +70,11 @@ impl Import {
                 Ok(true) => self.open = Some(open),
                 Ok(false) => self.end(*open)?,
                 Err(problem) => {
-                    return Err(UsageError::new(&open.source.name, problem, Some(open.reader.report.preview)));
+                    return Err(UsageError::new(
+                        &open.source.name,
+                        problem,
+                        Some(open.reader.report.preview),
+                    ));
                 }
             }
         } else if let Some(source) = self.waiting.pop_front() {
