@@ -3,9 +3,9 @@
 use std::{
     fs::File,
     io::Read,
-    path::Path,
+    path::{Path, PathBuf},
     pin::pin,
-    sync::Mutex,
+    sync::{Arc, Mutex},
     task::{Context, Poll, Waker},
     thread,
 };
@@ -19,17 +19,22 @@ use loadline::{
     formats::{link, scenario_file},
 };
 
-use crate::{bench::HardwareArgs, output::Result};
+use crate::{bench::HardwareArgs, output::Result, usage};
 
 #[derive(clap::Args)]
 pub struct ScenarioArgs {
     /// A scenario file in TOML, or a link. Left out: the sample
     scenario: Option<String>,
+    /// A usage file to plan on, in place of the scenario's demand. Give it again for more files
+    #[arg(long = "usage", value_name = "FILE")]
+    usage: Vec<PathBuf>,
     /// Change one scenario key, such as fleet.safety_factor=1.25. An empty value leaves the key out
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
     #[command(flatten, next_help_heading = "Hardware")]
     hardware: HardwareArgs,
+    #[command(flatten)]
+    reading: usage::Options,
 }
 
 pub struct Loaded {
@@ -51,7 +56,16 @@ impl ScenarioArgs {
                 self.assign(scenario.settings, |assignment| assignment.trim().starts_with("deployment."))?;
             warnings.extend(notes);
         }
-        Ok(Loaded { scenario, log: None, warnings })
+        let mut log = None;
+        if !self.usage.is_empty() {
+            let (imported, settings) = (usage::read(&self.usage, &self.reading)?, &mut scenario.settings);
+            warnings.extend(imported.usage.drop_unmatched_filters(&mut settings.usage));
+            warnings.extend(imported.warnings(&settings.usage));
+            log = imported.usage.log(&settings.usage);
+            scenario.profile =
+                Some(Arc::new(imported.usage.profile(&settings.usage, settings.demand.window)));
+        }
+        Ok(Loaded { scenario, log, warnings })
     }
 
     fn assign(&self, settings: Settings, applies: fn(&str) -> bool) -> Result<Settings> {

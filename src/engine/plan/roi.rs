@@ -14,6 +14,8 @@ use crate::engine::{stats::ratio, words};
 
 /// The curve runs to this multiple of peak need, a little past the rule of thumb's 3.
 const MOST_HEADROOM: f64 = 3.5;
+/// A smaller difference comes from the far tail of the burst model, and is not a finding.
+const LEAST_CHURN: f64 = 1e-6;
 
 /// One amount of standing capacity.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -96,6 +98,12 @@ impl Roi {
             Some(arr) => format!("It breaks even at {} of yearly revenue.", words::money(arr)),
             None => "It keeps no margin, so no revenue would make it pay.".to_owned(),
         };
+        let is_typed = business.churn_avoided.is_some() && business.headroom_cost_per_month.is_some();
+        let caveat = if is_typed {
+            " Such figures are often quoted as a positive return, and are not one."
+        } else {
+            ""
+        };
         match self.extra_cost_per_year {
             0.0 if self.churn_avoided <= 0.0 => {
                 "The plan buys no headroom: no other level costs less, so there is no return to weigh."
@@ -110,7 +118,7 @@ impl Roi {
                 )
             }
             _ => format!(
-                "Headroom does not pay: it keeps {kept} of margin a year for {spent}, a net {net}. {break_even}"
+                "Headroom does not pay: it keeps {kept} of margin a year for {spent}, a net {net}. {break_even}{caveat}"
             ),
         }
     }
@@ -127,9 +135,9 @@ impl Plan {
             })
         };
         let (baseline, best) = (least(|level| level.cost_per_year), least(HeadroomLevel::total_per_year));
-        let churn_avoided = business.churn_avoided.unwrap_or_else(|| {
-            business.churn_from(baseline.missed_share) - business.churn_from(planned.missed_share)
-        });
+        let by_curve = business.churn_from(baseline.missed_share) - business.churn_from(planned.missed_share);
+        let churn_avoided =
+            business.churn_avoided.unwrap_or(if by_curve.abs() < LEAST_CHURN { 0.0 } else { by_curve });
         let extra_cost_per_year = business
             .headroom_cost_per_month
             .map_or(planned.cost_per_year - baseline.cost_per_year, |cost| 12.0 * cost);

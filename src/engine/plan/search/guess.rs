@@ -22,10 +22,13 @@ pub fn chance(candidate: &Outcome, tried: &[Checked], allowed_share: f64) -> f64
     1.0 / (1.0 + over_allowed * over_allowed * over_allowed)
 }
 
-/// The candidate with the largest expected saving on the best so far.
-pub fn most_promising(open: &[Outcome], best: &Checked, chance: impl Fn(&Outcome) -> f64) -> Option<Outcome> {
-    let saving =
-        |candidate: &Outcome| chance(candidate) * (best.outcome.cost.per_month - candidate.cost.per_month);
+/// The candidate with the largest expected saving on a monthly cost.
+pub fn most_promising(
+    open: &[Outcome],
+    cost_to_beat: f64,
+    chance: impl Fn(&Outcome) -> f64,
+) -> Option<Outcome> {
+    let saving = |candidate: &Outcome| chance(candidate) * (cost_to_beat - candidate.cost.per_month);
     open.iter()
         .map(|candidate| (saving(candidate), *candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0))

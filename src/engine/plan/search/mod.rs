@@ -39,16 +39,16 @@ impl Plan {
         progress: impl Fn(f64),
     ) -> Recommendation {
         let commitments = self.tiers.commitments();
+        let largest = self.tiers.outcome(FleetSize::new(&self.settings, self.tiers.ample_replicas(), 0));
         let mut rules: Vec<Outcome> = self.rules_of_thumb().into_iter().map(|rule| rule.outcome).collect();
-        let mut open = [commitments.candidates(&self.tiers), rules.clone(), vec![self.outcome()]].concat();
+        let mut open =
+            [commitments.candidates(&self.tiers), rules.clone(), vec![self.outcome(), largest]].concat();
         if !self.need().can_meet_target {
             open.retain(|candidate| candidate.fleet.max_gpus == 0);
         }
         open.sort_by(|a, b| {
             a.cost.per_month.total_cmp(&b.cost.per_month).then(a.missed_share.total_cmp(&b.missed_share))
         });
-        let ample = self.tiers.ample_replicas();
-        let largest = self.tiers.outcome(FleetSize::new(&self.settings, ample, 0));
         let (mut tried, mut best): (Vec<Checked>, Option<Checked>) = (Vec::new(), None);
         let mut next = commitments
             .best
@@ -67,14 +67,15 @@ impl Plan {
                 |candidate: &Outcome| guess::chance(candidate, &tried, self.tiers.allowed_missed_share());
             next = match &best {
                 None => {
-                    let likely = open
-                        .iter()
-                        .find(|candidate| chance(candidate) >= 0.6)
-                        .filter(|_| tried.len() < PATIENCE);
-                    likely.copied().or(open.contains(&largest).then_some(largest))
+                    // With no pass to beat, each failure doubles how much more it is worth paying for one.
+                    let worth =
+                        candidate.cost.per_month * (1.0 + 0.125 * f64::from(1 << tried.len().min(PATIENCE)));
+                    let likely =
+                        guess::most_promising(&open, worth, chance).filter(|_| tried.len() < PATIENCE);
+                    likely.or(open.contains(&largest).then_some(largest))
                 }
                 Some(best) if spent < 1.0 && tried.len() < MAX_ROUNDS => {
-                    guess::most_promising(&open, best, chance)
+                    guess::most_promising(&open, best.outcome.cost.per_month, chance)
                 }
                 // No rule of thumb that might pass is left untried.
                 Some(_) => rules.iter().find(|rule| chance(rule) >= 0.05).copied(),
