@@ -108,7 +108,7 @@ for (const { file, scale, window, windowS } of [
     }
 
     await app.set("demand.window", window);
-    await assertPercentiles(app, outputByWindow(usage, windowS));
+    await assertPercentiles(app, outputByWindow(usage, windowS).map((tokens) => (tokens * 60) / windowS));
 
     await app.set("demand.scale", scale);
     await assertSameAsCli(app, ["--usage", usage, "--bench", SWEEP, "--set", `demand.scale=${scale}`, "--set", `demand.window=${window}`]);
@@ -118,7 +118,7 @@ for (const { file, scale, window, windowS } of [
 
 /**
  * @param {App} app
- * @param {number[]} sorted
+ * @param {number[]} sorted Output tokens a minute.
  */
 async function assertPercentiles(app, sorted) {
   await app.view("Sizing");
