@@ -3,12 +3,12 @@ use std::io::Write;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use flate2::{Compression, write::DeflateEncoder};
 use loadline::{
-    engine::scenario::Scenario,
-    formats::link::{self, LinkError, MAX_INFLATED_BYTES},
+    engine::{hardware::presets, scenario::Scenario},
+    formats::{link::{self, LinkError, MAX_INFLATED_BYTES}, scenario_file},
 };
 use proptest::prelude::*;
 
-use crate::{common::seeded, random::Random};
+use crate::{common::{project_file, seeded}, random::Random};
 
 /// A link made by the documented steps alone.
 fn sealed(payload: &[u8]) -> String {
@@ -52,6 +52,21 @@ proptest! {
     fn a_scenario_without_usage_fits_in_1000_characters(seed: u64) {
         let scenario = Scenario { settings: Random::new(seed).settings(12).0, profile: None };
         prop_assert!(link::encode(&scenario).len() <= 1_000, "{}", link::encode(&scenario).len());
+    }
+}
+
+#[test]
+fn every_example_fits_in_1000_characters_on_every_hardware_preset() {
+    for entry in std::fs::read_dir(project_file("examples")).unwrap() {
+        let path = entry.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "toml") {
+            let mut scenario = scenario_file::read("example", &std::fs::read(&path).unwrap()).unwrap();
+            for preset in presets::DEPLOYMENTS.iter() {
+                scenario.settings.deployment = preset.clone();
+                let length = link::encode(&scenario).len();
+                assert!(length <= 1_000, "{length} for {} on {}", path.display(), preset.label());
+            }
+        }
     }
 }
 

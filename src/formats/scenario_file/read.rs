@@ -66,9 +66,7 @@ pub fn parse(file: &str, text: &str) -> Result<Scenario, FileError> {
 
 /// Whether a file that begins with these bytes is meant as a scenario, be it a valid one or not.
 pub fn recognises(head: &[u8]) -> bool {
-    // Keys are ASCII in every encoding, and the page is spared the tables of encodings.
-    let ascii = head.iter().filter(|byte| (1..128).contains(*byte)).map(|byte| char::from(*byte));
-    let text = tidy(&ascii.collect::<String>());
+    let text = tidy(&decode(head));
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     let is_known = |line: &str| {
         let name =

@@ -19,7 +19,7 @@ use crate::prelude::*;
 /// What still leaves the memo within three pages. The link holds the rest.
 const MOST_INPUTS: usize = 72;
 const MOST_DIFFERENCES: usize = 6;
-const CHART_HEIGHT_PX: f64 = 170.0;
+const CHART_HEIGHT_PX: f64 = 190.0;
 
 #[derive(Clone, Copy, Default)]
 struct Report {
@@ -80,8 +80,8 @@ fn memo(scenario: &Scenario, plan: &Plan) -> AnyView {
             <h2>"Findings"</h2>
             <dl class="terms">{term("Speed", speed)} {terms(findings(plan))}</dl>
             {warnings.map(|warnings| view! { <Notice tone=Tone::Warn>{list(warnings)}</Notice> })}
-            <div class="report-charts">{charts(plan)}</div>
             {comparison()}
+            {charts(plan)}
             <section><h2>"Assumptions"</h2>{list(plan.assumptions())}</section>
             <section><h2>"Inputs"</h2>{inputs(scenario)}</section>
             <section><h2>"Sources"</h2><dl class="terms">{terms(compare::sources(scenario))}</dl></section>
@@ -113,11 +113,10 @@ fn speed() -> String {
 fn findings(plan: &Plan) -> Vec<(&'static str, String)> {
     let ceiling = plan.ceiling();
     let runway = plan.runway(ceiling.as_ref());
-    let runs_out = runway.runs_out().and_then(|crossing| crossing.in_days);
-    let date = runs_out.map(|days| format!(" Capacity runs out: {}.", plan.day_after_demand(days)));
     vec![
+        ("Cost", plan.cost_arithmetic().join(" ")),
         ("Headroom", plan.headroom_summary(ceiling.as_ref())),
-        ("Runway", runway.growth.describe() + &date.unwrap_or_default()),
+        ("Runway", format!("{} {}", runway.growth.describe(), plan.describe_order(&runway))),
         ("Return", plan.roi().verdict(&plan.settings.business)),
     ]
 }

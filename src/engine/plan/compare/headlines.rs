@@ -71,7 +71,7 @@ impl Headline {
 
     /// The share of requests that missed the target in a simulation.
     pub fn simulated(missed_share: Option<f64>) -> Self {
-        Self::or_else("Miss the target, simulated", Measure::Risk, missed_share, "…")
+        Self::or_else("Too slow, simulated", Measure::Risk, missed_share, "…")
     }
 
     fn change_to(&self, after: &Self) -> Change {
@@ -107,7 +107,7 @@ impl Plan {
             Headline::new("GPUs with burst", Measure::Gpus, self.fleet.max_gpus as f64),
             Headline::new("Sent to the API", Measure::Share, self.shares.api),
             Headline::new("Cost a month", Measure::Cost, self.cost.per_month),
-            Headline::new("Miss the target, estimated", Measure::Risk, self.missed_share),
+            Headline::new("Too slow, estimated", Measure::Risk, self.missed_share),
             Headline::or_else(
                 "Use of the ceiling",
                 Measure::Risk,
@@ -122,7 +122,7 @@ impl Plan {
     pub fn further_headlines(&self) -> Vec<Headline> {
         vec![
             Headline::new("Cost a year", Measure::Cost, self.cost.per_year),
-            Headline::new("Committed over the term", Measure::Cost, self.cost.commitment),
+            Headline::new("Commitment in all", Measure::Cost, self.cost.commitment),
             Headline::new("Cost a million tokens", Measure::Cost, self.cost_per_million_tokens()),
         ]
     }

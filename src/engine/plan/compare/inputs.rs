@@ -140,6 +140,9 @@ fn quantity(number: f64, range: Range, unit: &str) -> String {
         (_, Some(per)) => format!("{}{per}", words::money(number)),
         ("percentile", _) => format!("P{amount}"),
         ("" | "%" | "×", _) => format!("{amount}{unit}"),
+        _ if number == 1.0 && ["calls", "days", "GPUs", "months", "replicas", "years"].contains(&unit) => {
+            words::plural(number, unit.trim_end_matches('s'))
+        }
         _ => format!("{amount} {unit}"),
     }
 }
