@@ -62,12 +62,7 @@ pub fn run(args: &Args) -> Result<Output> {
             summary.resolution()
         ));
     }
-    warnings.extend(
-        summary
-            .describe_gaps()
-            .filter(|_| summary.gaps_matter())
-            .map(|gaps| format!("{gaps} If data is missing there, give --gaps missing.")),
-    );
+    warnings.extend(summary.gap_warning("give --gaps missing"));
     warnings.extend(
         [90.0, 95.0, 99.0].into_iter().find_map(|percentile| summary.stats.too_short_for(percentile)),
     );

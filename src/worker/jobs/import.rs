@@ -4,6 +4,7 @@ use std::{
     cell::RefCell,
     io::{self, Read},
     rc::Rc,
+    sync::Arc,
 };
 
 use js_sys::Uint8Array;
@@ -108,18 +109,18 @@ pub struct Survey {
     pub window: Option<Span>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Surveyed {
     /// What was asked, less any filter that names nothing in new files.
     pub survey: Survey,
-    pub profile: Profile,
+    pub profile: Arc<Profile>,
     pub summary: Summary,
     pub warnings: Vec<String>,
 }
 
 impl Survey {
     fn of(self, usage: &Usage) -> Surveyed {
-        let profile = usage.profile(&self.settings, self.window);
+        let profile = Arc::new(usage.profile(&self.settings, self.window));
         let summary =
             usage.summary(&self.settings, self.window.map_or(profile.timeline.step_s, Span::seconds));
         Surveyed { warnings: usage.warnings(&self.settings), survey: self, profile, summary }

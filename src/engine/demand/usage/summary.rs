@@ -194,8 +194,9 @@ impl Summary {
         ))
     }
 
-    /// Whether gaps that count as idle are long enough to lower the percentiles much if they are not.
-    pub fn gaps_matter(&self) -> bool {
-        self.gaps.as_ref().is_some_and(|gaps| gaps.are == Gaps::Idle && gaps.total_s > 0.05 * self.span_s())
+    /// Given when gaps count as idle and are long enough to lower the percentiles if they were not.
+    pub fn gap_warning(&self, remedy: &str) -> Option<String> {
+        self.gaps.as_ref().filter(|gaps| gaps.are == Gaps::Idle && gaps.total_s > 0.05 * self.span_s())?;
+        Some(format!("{} If data is missing there, {remedy}.", self.describe_gaps()?))
     }
 }
