@@ -136,7 +136,7 @@ fn text(plan: &Plan, report: &Report, range: Option<&SeedRange>) -> String {
         tables::tiers(report),
         tables::groups(report),
         tables::refusals(report),
-        tables::cost(report, plan),
+        tables::cost(report),
     ];
     for rows in all.iter().filter(|rows| rows.len() > 1) {
         text += &format!("\n{}", columns(rows));
@@ -172,6 +172,7 @@ fn json(plan: &Plan, report: &Report, range: Option<&SeedRange>) -> Value {
         "tasks": report.tasks,
         "providers": report.providers,
         "cost": cost(report.cost),
+        "estimated_cost": cost(report.estimated_cost),
         "cost_per_month": cost(report.cost_per_month),
         "burst_replica_hours": report.burst_replica_hours,
         "preemptions": report.preemptions,

@@ -1,6 +1,16 @@
-//! The simulator against plain references and queueing theory.
+//! The simulator against plain references, queueing theory and real traces.
 
+mod arrivals;
+mod bursts;
+mod cli;
 #[path = "../common/mod.rs"]
 mod common;
+mod examples;
+mod fleet;
+mod limiters;
+mod limits;
+mod policies;
 mod replica;
+mod setup;
 mod stepwise;
+mod theory;

@@ -1,7 +1,6 @@
 //! A simulation's tables, for the page and the command line alike. The first row is the header.
 
 use crate::engine::{
-    plan::Plan,
     sim::{
         Report,
         report::{Group, Latency, Tier},
@@ -12,7 +11,7 @@ use crate::engine::{
 
 pub type Rows = Vec<Vec<String>>;
 
-fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Rows {
+pub(in crate::chart) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Rows {
     [header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect()
 }
 
@@ -99,8 +98,8 @@ pub fn refusals(report: &Report) -> Rows {
 }
 
 /// Beside the estimate for the same period.
-pub fn cost(report: &Report, plan: &Plan) -> Rows {
-    let (simulated, estimated) = (report.cost, plan.cost_between(report.from_s, report.to_s));
+pub fn cost(report: &Report) -> Rows {
+    let (simulated, estimated) = (report.cost, report.estimated_cost);
     let parts = [
         ("Reserved", simulated.reserved, estimated.reserved),
         ("Burst", simulated.burst, estimated.burst),

@@ -104,6 +104,14 @@ impl Burstiness {
         if z < -8.0 { 0.0 } else { (normal_cdf(z) - capacity * normal_cdf(z - sigma)).max(0.0) }
     }
 
+    /// The least capacity for a minute, over the mean of `window_s`, that leaves only `share` of load above it.
+    pub fn busy_minute(&self, window_s: f64, share: f64) -> f64 {
+        let kept = variance_kept(60.0, self.duration_s) - variance_kept(window_s, self.duration_s);
+        let by_minute = Self { variation: self.variation * kept.max(0.0).sqrt(), ..*self };
+        let mut capacities = std::iter::successors(Some(1.0), |capacity| Some(capacity * 1.01));
+        capacities.find(|capacity| by_minute.excess(*capacity) <= share).unwrap_or(1.0)
+    }
+
     /// The levels of the spells that fill `block_s`, in rising order. Each is the mean of an equally
     /// likely slice of the distribution, so together they keep the block's total.
     pub fn levels(&self, block_s: f64) -> Vec<f64> {

@@ -189,7 +189,7 @@ impl Plan {
     }
 }
 
-fn days_to_reach(level: f64, today: f64, growth_per_month: f64) -> Option<f64> {
+pub(super) fn days_to_reach(level: f64, today: f64, growth_per_month: f64) -> Option<f64> {
     if today >= level {
         return Some(0.0);
     }

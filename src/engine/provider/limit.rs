@@ -1,15 +1,13 @@
 //! What load costs at a provider and counts for against each limit, window by window.
 
+use std::ops::Range;
+
 use jiff::{Timestamp, ToSpan, tz::Offset};
 use serde::{Deserialize, Serialize};
 
 use super::{Provider, settings::Hold};
-use crate::engine::{
-    demand::{Clock, Load, Timeline},
-    stats::ratio,
-};
+use crate::engine::demand::{Clock, Load, Timeline, day::DAY_S};
 
-const DAY_S: f64 = 86_400.0;
 /// Use is reported up to this multiple, which a limit of zero would otherwise make infinite.
 const MAX_USE: f64 = 1e6;
 
@@ -51,6 +49,11 @@ impl Limit {
             Self::TokensPerDay => "tokens a day",
             Self::SpendPerMonth => "monthly spend",
         }
+    }
+
+    /// The part of a limit that a need takes.
+    pub fn use_of(need: f64, value: f64) -> f64 {
+        if need > 0.0 { (need / value).min(MAX_USE) } else { 0.0 }
     }
 
     /// Whether it is an allowance for a day or a month, rather than a rate.
@@ -137,9 +140,7 @@ impl Provider {
 
     /// Each limit's use in each window, where 1 is all of it.
     pub fn limit_use(&self, loads: &[Load], timeline: &Timeline) -> Vec<(Limit, Vec<f64>)> {
-        let share = |need: f64, value: f64| if need > 0.0 { (need / value).min(MAX_USE) } else { 0.0 };
-        let uses =
-            |limit, value| self.needs(limit, loads, timeline).into_iter().map(move |need| share(need, value));
+        let uses = |limit, value| self.needs(limit, loads, timeline).into_iter().map(move |need| Limit::use_of(need, value));
         self.limits().map(|(limit, value)| (limit, uses(limit, value).collect())).collect()
     }
 
@@ -149,9 +150,8 @@ impl Provider {
         let step_s = f64::from(timeline.step_s);
         let mut needs: Vec<f64> = loads.iter().map(|load| self.lasting_charge(limit, load)).collect();
         if limit.is_allowance() {
-            for (steps, covered) in self.periods(limit, timeline, loads.len()) {
-                let total: f64 = needs[steps.clone()].iter().sum();
-                needs[steps].fill(total / covered);
+            for (steps, need) in self.periods(limit, timeline, &needs) {
+                needs[steps].fill(need);
             }
         } else {
             let per_s = if limit == Limit::ConcurrentRequests { 1.0 } else { 60.0 };
@@ -184,27 +184,29 @@ impl Provider {
         timeline: &Timeline,
         shares: &mut [f64],
     ) {
-        for (steps, covered) in self.periods(limit, timeline, loads.len()) {
-            let mut left = value * covered;
+        let charge = |(load, share): (&Load, &f64)| self.lasting_charge(limit, load) * share;
+        let charges: Vec<f64> = loads.iter().zip(&*shares).map(charge).collect();
+        for (steps, need) in self.periods(limit, timeline, &charges).into_iter().filter(|(_, need)| *need > value) {
+            let mut left = charges[steps.clone()].iter().sum::<f64>() * value / need;
             for step in steps {
-                let asked = self.lasting_charge(limit, &loads[step]) * shares[step];
-                if asked > left {
-                    shares[step] *= ratio(left, asked);
-                }
-                left = (left - asked).max(0.0);
+                shares[step] *= if charges[step] > left { left / charges[step] } else { 1.0 };
+                left = (left - charges[step]).max(0.0);
             }
         }
     }
 
-    /// The steps that begin in each of an allowance's periods, and how many periods long they are together.
-    fn periods(&self, limit: Limit, timeline: &Timeline, len: usize) -> Vec<(std::ops::Range<usize>, f64)> {
+    /// The steps that begin in each of an allowance's periods, and what that period needs. One that the
+    /// timeline cuts short is judged by as much of a period's length as there is around it.
+    fn periods(&self, limit: Limit, timeline: &Timeline, charges: &[f64]) -> Vec<(Range<usize>, f64)> {
         let (reset, step_s) = (self.reset(limit, &timeline.clock), f64::from(timeline.step_s));
         let (mut periods, mut first) = (Vec::new(), 0);
-        while first < len {
+        while first < charges.len() {
             let (from_s, to_s) = reset.period(timeline.time_s(first));
-            let steps = (((to_s - timeline.time_s(first)) / step_s).ceil() as usize).clamp(1, len - first);
-            periods.push((first..first + steps, steps as f64 * step_s / (to_s - from_s)));
-            first += steps;
+            let steps_in = |length_s: f64| ((length_s / step_s).ceil() as usize).clamp(1, charges.len());
+            let (end, whole) = (charges.len().min(first + steps_in(to_s - timeline.time_s(first))), steps_in(to_s - from_s));
+            let total: f64 = charges[first.min(charges.len() - whole)..][..whole].iter().sum();
+            periods.push((first..end, total * (to_s - from_s) / (whole as f64 * step_s)));
+            first = end;
         }
         periods
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cause, settings::Target};
 use crate::engine::{
-    demand::{Burstiness, Clock, Load},
+    demand::{Burstiness, Clock, Load, day::DAY_S},
     stats::ratio,
     words,
 };
@@ -44,6 +44,8 @@ pub struct Report {
     /// Misses by cause, most first.
     pub causes: Vec<(Cause, u64)>,
     pub cost: Cost,
+    /// What the instant estimate gives for the same period.
+    pub estimated_cost: Cost,
     /// As if the whole month were like the period.
     pub cost_per_month: Cost,
     /// From each burst replica's order to its stop.
@@ -135,6 +137,8 @@ pub struct ProviderReport {
     /// Requests whose first call was refused, and those that were still refused after their last retry.
     pub refused_at_first: u64,
     pub refused_after_retries: u64,
+    /// How long its spend cap would last at this period's pace, where the period is too short to reach it.
+    pub spend_cap_lasts_days: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -201,6 +205,10 @@ impl Series {
 }
 
 impl Report {
+    pub fn used_gpus(&self) -> bool {
+        self.series.buckets.iter().any(|bucket| bucket.reserved_replicas + bucket.billed_burst_replicas > 0.0)
+    }
+
     /// What was simulated and what was assumed, in sentences.
     pub fn notes(&self) -> Vec<String> {
         let length = words::duration(self.to_s - self.from_s);
@@ -230,6 +238,12 @@ impl Report {
         if self.requests.over_quota > 0 {
             let part = words::percent(ratio(self.requests.over_quota as f64, self.requests.offered as f64));
             warnings.push(format!("{part} of requests were held or refused by their tenant's quota, and do not count against the target."));
+        }
+        for provider in &self.providers {
+            warnings.extend(provider.spend_cap_lasts_days.map(|days| {
+                let (name, lasts) = (&provider.name, words::duration(days * DAY_S));
+                format!("At this pace the monthly spend cap of {name} runs out after {lasts}, which is past the end of the simulated period.")
+            }));
         }
         warnings
     }

@@ -91,7 +91,7 @@ impl Simulation {
     /// Runs to the end.
     pub fn finish(mut self) -> Report {
         self.advance(u64::MAX);
-        let providers = self.apis.into_iter().map(|api| api.report).collect();
+        let providers = self.apis.into_iter().map(|api| api.into_report(&self.system)).collect();
         self.recorder.report(&self.system, &self.fleet, providers, self.arrivals.is_replayed())
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Autoscaler, Gateway, Overload, Router, Target, Tenancy};
+use super::{report::Cost, settings::{Autoscaler, Gateway, Overload, Router, Target, Tenancy}};
 use crate::engine::{
     demand::{Class, Demand, Load, Timeline, burst::BurstSettings, day::DAY_S, usage::RequestLog},
     hardware::{Deployment, Mix},
@@ -26,7 +26,7 @@ pub struct System {
     pub deployment: Deployment,
     pub fleet: FleetSize,
     pub providers: Vec<Provider>,
-    /// What the estimate sends to each provider, from which a stretch starts with its allowances part used.
+    /// What the estimate's rates let through to each provider, from which a stretch starts with its allowances part used.
     pub provider_loads: (Timeline, Vec<Vec<Load>>),
     pub gateway: Gateway,
     pub tenancy: Tenancy,
@@ -35,6 +35,7 @@ pub struct System {
     pub overload: Overload,
     pub target: Target,
     pub faults: Faults,
+    pub estimated_cost: Cost,
 }
 
 /// On the demand's clock. Requests that arrive during the warm-up are served and not counted.
@@ -91,6 +92,10 @@ impl System {
     pub(super) fn covered_s(&self, step: usize) -> f64 {
         let timeline = &self.demand.timeline;
         timeline.share_within(step, self.demand.covered_s) * f64::from(timeline.step_s)
+    }
+
+    pub(super) fn is_whole_period(&self) -> bool {
+        (self.stretch.from_s, self.stretch.to_s) == self.demand.covered_s
     }
 
     /// When arrivals stop. At the data's end, copies and later calls of what came before still arrive.

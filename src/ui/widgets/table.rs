@@ -22,6 +22,12 @@ impl TableData {
         }
     }
 
+    /// The first row is the header.
+    pub fn from_rows(mut rows: Vec<Vec<String>>) -> Self {
+        let header = if rows.is_empty() { Vec::new() } else { rows.remove(0) };
+        Self { header, rows, marked: None }
+    }
+
     /// Sets one row off, such as the current plan's.
     pub fn mark(self, row: Option<usize>) -> Self {
         Self { marked: row, ..self }

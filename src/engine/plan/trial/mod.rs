@@ -91,6 +91,7 @@ impl Trial {
             router: settings.router.clone(),
             autoscaler: settings.autoscaler.with_replicas(part),
             overload: settings.overload.clone(),
+            estimated_cost: plan.cost_between(stretch.from_s, stretch.to_s),
             target: settings.target.clone(),
             faults: Faults {
                 lost_replicas: self.faults.lost_replicas.map(|(count, range_s)| (part(count), range_s)),
@@ -135,11 +136,13 @@ fn fleet(plan: &Plan, stretch: Stretch, fraction: f64) -> FleetSize {
     }
 }
 
+/// Before allowances, which the simulation applies itself.
 fn provider_loads(plan: &Plan, fraction: f64) -> Vec<Vec<Load>> {
-    let overflows = plan.tiers.overflow(plan.fleet.max_replicas().into());
-    let windows = || 0..plan.windows.loads.len();
-    overflows
-        .iter()
-        .map(|overflow| windows().map(|window| overflow.taken(window) * fraction).collect())
-        .collect()
+    let tiers = plan.tiers.with_settings(|settings| {
+        for provider in &mut settings.providers {
+            (provider.requests_per_day, provider.tokens_per_day, provider.spend_per_month) = (None, None, None);
+        }
+    });
+    let (overflows, windows) = (tiers.overflow(plan.fleet.max_replicas().into()), 0..plan.windows.loads.len());
+    overflows.iter().map(|overflow| windows.clone().map(|window| overflow.taken(window) * fraction).collect()).collect()
 }

@@ -13,7 +13,7 @@ use crate::engine::{
 };
 
 /// Load is averaged over about this long, and its trend is taken against the average over `TREND_S`.
-const RECENT_S: f64 = 60.0;
+const RECENT_S: f64 = 30.0;
 const TREND_S: f64 = 1_800.0;
 /// The default of Kubernetes' horizontal autoscaler.
 const SHORTEST_HOLD_S: f64 = 300.0;

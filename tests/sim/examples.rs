@@ -1,0 +1,59 @@
+//! Each example shows the effect that it is named for.
+
+use loadline::engine::{
+    plan::{
+        Plan, Scenario, Settings,
+        limits::Traffic,
+        trial::{Period, Trial},
+    },
+    provider::Limit,
+    sim::{Cause, Report},
+};
+
+use crate::{
+    common::project_file,
+    setup::{settings, with},
+};
+
+fn example(name: &str, assignments: &str) -> Settings {
+    with(&settings(&std::fs::read_to_string(project_file(&format!("examples/{name}.toml"))).unwrap()), assignments)
+}
+
+fn busiest(name: &str, assignments: &str) -> Report {
+    Trial::new(&example(name, assignments), Period::Busiest).run(None, None)
+}
+
+#[test]
+fn a_surge_outruns_provisioning() {
+    let late = busiest("surge-outruns-provisioning", "");
+    assert_eq!((late.meets_target, late.bottleneck()), (false, Some(Cause::ProvisioningLag)));
+    assert!(late.ttft_ms.max > 120e3);
+    assert!(busiest("surge-outruns-provisioning", "fleet.provisioning_minutes=0").meets_target);
+}
+
+#[test]
+fn jitter_calms_a_retry_storm() {
+    let (storm, calm) = (busiest("retry-storm", ""), busiest("retry-storm", "providers.0.retry_jitter=1"));
+    assert!(!storm.meets_target && calm.meets_target);
+    assert!(storm.requests.failed > 10 * calm.requests.failed);
+    assert!(storm.providers[0].refused_calls * 2 > calm.providers[0].refused_calls * 3);
+}
+
+#[test]
+fn a_quota_holds_a_noisy_tenant() {
+    let (held, free) = (busiest("noisy-tenant", ""), busiest("noisy-tenant", "tenancy.quota_tokens_per_minute="));
+    assert_eq!([&held.tenants[0].name, &held.tenants[1].name], ["Noisy tenant", "Everyone else"]);
+    assert!(held.tenants[1].meets_target && !free.tenants[1].meets_target);
+    assert!(held.tenants[0].requests.over_quota * 2 > held.tenants[0].requests.offered);
+}
+
+#[test]
+fn tokens_limit_a_plan_with_requests_to_spare() {
+    let limit = Cause::ProviderLimit { provider: 0, limit: Limit::TokensPerMinute };
+    let limited = busiest("token-limited", "providers.0.requests_per_minute=100000");
+    assert_eq!((limited.meets_target, limited.bottleneck()), (false, Some(limit)));
+    assert!(busiest("token-limited", "providers.0.tokens_per_minute=8000000").meets_target);
+    let plan = Plan::estimate(&Scenario { settings: example("token-limited", ""), profile: None });
+    let fit = plan.limits(Traffic::Planned { provider: 0 }).fit;
+    assert!(fit.peak_use(Limit::TokensPerMinute) > Some(1.0) && fit.peak_use(Limit::RequestsPerMinute) < Some(0.2));
+}

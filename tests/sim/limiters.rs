@@ -1,0 +1,164 @@
+//! Each limiter against a reference that works everything out again from the whole history.
+
+use loadline::engine::{
+    demand::{Clock, Load},
+    provider::{
+        Limit, Provider, RateLimiter,
+        settings::{Hold, LimiterKind},
+    },
+};
+use proptest::{option, prelude::*};
+
+use crate::common::seeded;
+
+struct Call {
+    time_s: f64,
+    load: Load,
+    admitted: bool,
+}
+
+/// Rates, with the time that each is counted over and what a load counts for, held or settled.
+fn rates(provider: &Provider) -> Vec<(f64, f64, Box<dyn Fn(&Load, bool) -> f64>)> {
+    let (counts_cache, weight) = (provider.cached_input_counts, provider.output_weight);
+    let held_tokens = f64::from(provider.max_tokens.unwrap_or(0));
+    let input = move |load: &Load| load.input_tokens - if counts_cache { 0.0 } else { load.cached_input_tokens };
+    let output = move |load: &Load, held: bool| load.output_tokens.max(if held { held_tokens } else { 0.0 });
+    let interval_s = provider.request_interval_s;
+    let all: [(Option<f64>, f64, Box<dyn Fn(&Load, bool) -> f64>); 4] = [
+        (provider.requests_per_minute.map(|limit| limit * interval_s / 60.0), interval_s, Box::new(|_, _| 1.0)),
+        (provider.tokens_per_minute, 60.0, Box::new(move |load, held| input(load) + weight * output(load, held))),
+        (provider.input_tokens_per_minute, 60.0, Box::new(move |load, _| input(load))),
+        (provider.output_tokens_per_minute, 60.0, Box::new(output)),
+    ];
+    all.into_iter().filter_map(|(limit, length_s, amount)| Some((limit?, length_s, amount))).collect()
+}
+
+/// What a bucket lacks at `now_s`, after charges and refunds given as times and amounts.
+fn drained(mut changes: Vec<(f64, f64)>, capacity: f64, length_s: f64, now_s: f64) -> f64 {
+    changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut level, mut last_s) = (capacity, 0.0);
+    for (time_s, amount) in changes.into_iter().chain([(now_s, 0.0)]) {
+        level = ((level + (time_s - last_s) * capacity / length_s).min(capacity) - amount).clamp(0.0, capacity);
+        last_s = time_s;
+    }
+    capacity - level
+}
+
+fn reference_admits(provider: &Provider, history: &[Call], load: &Load, now_s: f64) -> bool {
+    let end_s = |call: &Call| call.time_s + (provider.ttft_ms + (call.load.output_tokens - 1.0) * provider.tpot_ms) / 1e3;
+    let holds = provider.holds_max_tokens != Hold::No;
+    let is_settled = |call: &Call| provider.holds_max_tokens == Hold::Settled && call.admitted && end_s(call) <= now_s;
+    let within_rates = rates(provider).into_iter().enumerate().all(|(index, (limit, length_s, amount))| {
+        let counts_refusals = index == 0 && provider.requests_per_minute.is_some() && provider.refusals_count;
+        let counted = || history.iter().filter(|call| call.admitted || counts_refusals);
+        let total = |is_in: &dyn Fn(f64) -> bool| -> f64 {
+            counted().filter(|call| is_in(call.time_s)).map(|call| amount(&call.load, holds && !is_settled(call))).sum()
+        };
+        let used = match provider.limiter {
+            LimiterKind::FixedWindow => total(&|time_s| (time_s / length_s).floor() == (now_s / length_s).floor()),
+            LimiterKind::SlidingWindow => total(&|time_s| now_s - time_s < length_s),
+            LimiterKind::TokenBucket => {
+                let refund = |call: &Call| (end_s(call), amount(&call.load, false) - amount(&call.load, true));
+                let charges = counted().map(|call| (call.time_s, amount(&call.load, holds)));
+                drained(charges.chain(counted().filter(|call| is_settled(call)).map(refund)).collect(), limit, length_s, now_s)
+            }
+        };
+        used + amount(load, holds) <= limit + 1e-6
+    });
+
+    let admitted = || history.iter().filter(|call| call.admitted);
+    let period_total = |length_s: f64, offset_s: f64| -> Load {
+        let period = |time_s: f64| ((time_s - offset_s) / length_s).floor();
+        admitted().filter(|call| period(call.time_s) == period(now_s)).map(|call| call.load).sum::<Load>() + *load
+    };
+    let (day, month) = (period_total(86_400.0, provider.day_starts_utc_hour * 3_600.0), period_total(30.0 * 86_400.0, 0.0));
+    let uncounted = if provider.cached_input_counts { 0.0 } else { day.cached_input_tokens };
+    let within = |limit: Option<f64>, used: f64| limit.is_none_or(|limit| used <= limit + 1e-9);
+    within_rates
+        && within(provider.concurrent_requests.map(f64::from), admitted().filter(|call| end_s(call) > now_s).count() as f64 + 1.0)
+        && within(provider.requests_per_day, day.requests)
+        && within(provider.tokens_per_day, day.input_tokens - uncounted + provider.output_weight * day.output_tokens)
+        && within(provider.spend_per_month, (month.input_tokens * 2.0 + month.output_tokens * 10.0) / 1e6)
+}
+
+prop_compose! {
+    pub fn providers()(
+        limiter in prop::sample::select(&[LimiterKind::TokenBucket, LimiterKind::FixedWindow, LimiterKind::SlidingWindow][..]),
+        holds_max_tokens in prop::sample::select(&[Hold::No, Hold::Kept, Hold::Settled][..]),
+        request_interval_s in prop::sample::select(&[10.0, 60.0][..]),
+        (requests_per_minute, concurrent_requests) in (option::weighted(0.4, 6.0..40.0), option::weighted(0.3, 1..8_u32)),
+        tokens in [(); 3].map(|()| option::weighted(0.35, 500.0..2e4)),
+        (requests_per_day, tokens_per_day) in (option::weighted(0.2, 5.0..80.0), option::weighted(0.2, 5e3..8e4)),
+        spend_per_month in option::weighted(0.2, 0.02..0.3),
+        (max_tokens, output_weight) in (option::of(100..900_u32), 0..5_u8),
+        (cached_input_counts, refusals_count, day_hour) in (any::<bool>(), any::<bool>(), 0..24_u8),
+    ) -> Provider {
+        Provider {
+            limiter, holds_max_tokens, request_interval_s, requests_per_minute, concurrent_requests, requests_per_day,
+            tokens_per_day, spend_per_month, max_tokens, cached_input_counts, refusals_count,
+            tokens_per_minute: tokens[0],
+            input_tokens_per_minute: tokens[1],
+            output_tokens_per_minute: tokens[2],
+            output_weight: output_weight.into(),
+            day_starts_utc_hour: day_hour.into(),
+            input_per_million: 2.0,
+            output_per_million: 10.0,
+            ..Provider::default()
+        }
+    }
+}
+
+fn calls() -> impl Strategy<Value = Vec<(f64, Load)>> {
+    let gap_s = prop_oneof![10 => Just(0.0), 80 => 0.01..3.0, 8 => 3.0..90.0, 2 => 1e4..1e5, 1 => 1e6..3e6];
+    let load = (1..1_000_u32, 0..100_u32, 1..500_u32).prop_map(|(input, cached_percent, output)| Load {
+        requests: 1.0,
+        input_tokens: input.into(),
+        cached_input_tokens: (input * cached_percent / 100).into(),
+        output_tokens: output.into(),
+    });
+    prop::collection::vec((gap_s, load), 1..150)
+}
+
+proptest! {
+    #![proptest_config(seeded(1_500))]
+
+    #[test]
+    fn every_limiter_equals_the_reference(provider in providers(), calls in calls()) {
+        let mut limiter = RateLimiter::new(&provider, &Clock::Relative, 0.0);
+        let (mut history, mut time_s) = (Vec::new(), 0.0);
+        for (gap_s, load) in calls {
+            time_s += gap_s;
+            let admitted = limiter.send(&load, time_s).is_ok();
+            prop_assert_eq!(admitted, reference_admits(&provider, &history, &load, time_s), "call {}", history.len());
+            history.push(Call { time_s, load, admitted });
+        }
+    }
+
+    #[test]
+    fn a_refusal_names_a_time_at_which_the_request_fits(provider in providers(), calls in calls()) {
+        let mut limiter = RateLimiter::new(&provider, &Clock::Relative, 0.0);
+        let mut time_s = 0.0;
+        for (gap_s, load) in calls {
+            time_s += gap_s;
+            let Err(refusal) = limiter.send_if_it_fits(&load, time_s) else { continue };
+            prop_assert_eq!(refusal.ready_s.is_finite(), limiter.can_ever_admit(&load));
+            if refusal.ready_s.is_finite() {
+                prop_assert!(limiter.clone().send(&load, refusal.ready_s + 1e-6).is_ok());
+            }
+            if refusal.ready_s.is_finite() && provider.holds_max_tokens != Hold::Settled {
+                prop_assert!(limiter.clone().send(&load, 0.5 * (time_s + refusal.ready_s)).is_err());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_spend_cap_starts_again_on_the_first_of_the_month() {
+    let provider = Provider { input_per_million: 1e6, spend_per_month: Some(1.5), ..Provider::default() };
+    let load = Load { requests: 1.0, input_tokens: 1.0, ..Load::default() };
+    let february_27_2028_s = 1_835_222_400.0;
+    let mut limiter = RateLimiter::new(&provider, &Clock::utc(), february_27_2028_s);
+    assert!(limiter.send(&load, 0.0).is_ok());
+    let refusal = limiter.send(&load, 1.0).unwrap_err();
+    assert_eq!((refusal.limit, refusal.ready_s), (Limit::SpendPerMonth, 3.0 * 86_400.0));
+}
