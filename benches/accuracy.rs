@@ -13,8 +13,11 @@ mod sweeps;
 
 use std::env;
 
+/// A name that selects it on the command line, and what prints it.
+type Part = (&'static str, fn(&sweeps::Corpus));
+
 fn main() {
-    let parts: [(&str, fn(&sweeps::Corpus)); 7] = [
+    let parts: [Part; 7] = [
         ("held-out", held_out::print),
         ("other-sweeps", held_out::print_other_sweeps),
         ("saturation", limits::print_saturation),

@@ -21,15 +21,11 @@ impl Corpus {
 
     /// The files of a folder whose names begin so, by name.
     pub fn read(&self, folder: &str, prefix: &str) -> Vec<(String, Results)> {
-        let names = fs::read_dir(self.0.join(folder))
-            .unwrap()
-            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        let mut names: Vec<String> =
-            names.filter(|name| name.starts_with(prefix) && name.ends_with(".csv")).collect();
+        let names = fs::read_dir(self.0.join(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<String> = names.filter(|name| name.starts_with(prefix) && name.ends_with(".csv")).collect();
         names.sort();
         let read = |name: String| {
-            let results =
-                benchmark::read(&name, &fs::read(self.0.join(folder).join(&name)).unwrap()).unwrap();
+            let results = benchmark::read(&name, &fs::read(self.0.join(folder).join(&name)).unwrap()).unwrap();
             (name.replace(".csv", ""), results)
         };
         names.into_iter().map(read).collect()
@@ -55,9 +51,7 @@ pub struct Errors([Vec<f64>; 3]);
 impl Errors {
     pub fn add(&mut self, predicted: &Point, measured: &Point) {
         let figures = |point: &Point| [point.output_tokens_per_s, point.mean_tpot_ms, point.mean_ttft_ms];
-        for ((errors, predicted), measured) in
-            self.0.iter_mut().zip(figures(predicted)).zip(figures(measured))
-        {
+        for ((errors, predicted), measured) in self.0.iter_mut().zip(figures(predicted)).zip(figures(measured)) {
             errors.extend(measured.map(|measured| predicted.unwrap_or(0.0) / measured - 1.0));
         }
     }
@@ -69,6 +63,10 @@ impl Errors {
         unseen.into_iter().for_each(|index| self.add(&fit.predict(&points[index]).unwrap(), &points[index]));
     }
 
+    pub fn throughput_share_within(&self, share: f64) -> f64 {
+        self.0[0].iter().filter(|error| error.abs() <= share).count() as f64 / self.0[0].len() as f64
+    }
+
     pub fn print_header(title: &str) {
         println!("\n{title}: median error (90th percentile)");
         println!("  {:<58} {:>5} {:>15} {:>15} {:>15}", "", "Runs", "Throughput", "TPOT", "Mean TTFT");
@@ -77,7 +75,7 @@ impl Errors {
     pub fn print(&self, label: &str) {
         let [throughput, tpot, ttft] = self.0.each_ref().map(|errors| {
             let Spread { median, p90 } = Spread::of(errors.iter().copied()).unwrap();
-            format!("{:.1}% ({:.0}%)", 100.0 * median, 100.0 * p90)
+            format!("{:.2}% ({:.0}%)", 100.0 * median, 100.0 * p90)
         });
         println!("  {label:<58} {:>5} {throughput:>15} {tpot:>15} {ttft:>15}", self.0[0].len());
     }

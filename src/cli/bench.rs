@@ -227,5 +227,6 @@ fn name(path: &std::path::Path) -> String {
 }
 
 fn bytes(path: &std::path::Path) -> Result<Vec<u8>> {
+    benchmark::check_size(&name(path), fs::metadata(path).map_or(0, |file| file.len()))?;
     Ok(fs::read(path).map_err(|error| format!("{} cannot be read: {error}.", path.display()))?)
 }

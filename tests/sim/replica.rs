@@ -13,7 +13,7 @@ use crate::{
 
 pub fn models() -> impl Strategy<Value = ReplicaModel> {
     let term = |most: f64| prop_oneof![1 => Just(0.0), 4 => most / 100.0..most];
-    let terms = [5.0, 0.5, 1.0, 1e-3, 0.05, 1e-4, 3.0, 20.0].map(term);
+    let terms = [5.0, 0.5, 1.0, 1e-3, 0.05, 1e-4, 3.0, 20.0, 2.0].map(term);
     let kv_tokens = prop_oneof![400..2_000_u64, Just(u64::MAX)];
     (terms, 1..24_u32, 4..600_u32, kv_tokens).prop_map(|(terms, max_batch, step_token_budget, kv_tokens)| {
         let step_ms = StepCost {
@@ -25,6 +25,7 @@ pub fn models() -> impl Strategy<Value = ReplicaModel> {
             per_prefill_attention: terms[5],
             per_prefill_step: terms[6],
             request_overhead: terms[7],
+            overhead_steps: terms[8],
         };
         ReplicaModel { step_ms, max_batch, step_token_budget, kv_tokens }
     })

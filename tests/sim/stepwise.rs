@@ -25,6 +25,7 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
     let cost = model.step_ms;
     let joins_ms = |index: usize| requests[index].arrival_s * 1e3 + cost.request_overhead;
     let mut results = vec![(f64::NAN, f64::NAN); requests.len()];
+    let mut lags_ms = vec![0.0; requests.len()];
     let (mut waiting, mut running) = (VecDeque::new(), Vec::<Sequence>::new());
     let (mut now_ms, mut next) = (0.0_f64, 0);
     while next < requests.len() || !waiting.is_empty() || !running.is_empty() {
@@ -73,16 +74,20 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
             }
         }
 
-        now_ms += cost.fixed
+        let decode_ms = cost.fixed
             + cost.per_sequence * batch
             + cost.per_sqrt_sequence * batch.sqrt()
-            + cost.per_kv_token * held as f64
+            + cost.per_kv_token * held as f64;
+        now_ms += decode_ms
             + cost.per_prefill_token * prompt_tokens
             + cost.per_prefill_attention * attention
             + if prompt_tokens > 0.0 { cost.per_prefill_step } else { 0.0 };
         for sequence in running.iter_mut().filter(|each| each.unread == 0) {
             sequence.written += 1;
-            let elapsed_ms = now_ms - requests[sequence.index].arrival_s * 1e3;
+            if sequence.written == 1 && batch > 0.0 {
+                lags_ms[sequence.index] = cost.overhead_steps * decode_ms;
+            }
+            let elapsed_ms = now_ms + lags_ms[sequence.index] - requests[sequence.index].arrival_s * 1e3;
             let result = &mut results[sequence.index];
             *result = (if sequence.written == 1 { elapsed_ms } else { result.0 }, elapsed_ms);
         }

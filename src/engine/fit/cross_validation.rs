@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    evidence::{Metric, Sample},
+    evidence::Metric,
     search::Search,
 };
 use crate::engine::{stats::Ranked, words::percent};
 
 const MAX_FOLDS: usize = 5;
-const FEWEST_SAMPLES: usize = 4;
+pub(super) const FEWEST_SAMPLES: usize = 4;
 
 /// Relative errors, as shares.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -21,8 +21,7 @@ pub struct Spread {
 impl Spread {
     pub fn of(errors: impl IntoIterator<Item = f64>) -> Option<Self> {
         let errors = Ranked::new(errors.into_iter().map(f64::abs));
-        (!errors.values().is_empty())
-            .then(|| Self { median: errors.percentile(50.0), p90: errors.percentile(90.0) })
+        (!errors.values().is_empty()).then(|| Self { median: errors.percentile(50.0), p90: errors.percentile(90.0) })
     }
 }
 
@@ -38,11 +37,9 @@ pub struct Errors {
 
 impl Errors {
     pub fn describe(&self) -> String {
-        let parts = [("throughput", self.throughput), ("TPOT", self.tpot), ("TTFT", self.ttft)].map(
-            |(name, spread)| {
-                spread.map(|Spread { median, p90 }| format!("{name} {} ({})", percent(median), percent(p90)))
-            },
-        );
+        let parts = [("throughput", self.throughput), ("TPOT", self.tpot), ("TTFT", self.ttft)].map(|(name, spread)| {
+            spread.map(|Spread { median, p90 }| format!("{name} {} ({})", percent(median), percent(p90)))
+        });
         format!(
             "Median error on {} left out of the fit, with the 90th percentile: {}.",
             if self.by_shape { "request shapes" } else { "runs" },
@@ -61,9 +58,8 @@ pub(super) fn cross_validate(search: &Search) -> Option<Errors> {
     if samples.len() < FEWEST_SAMPLES {
         return None;
     }
-    let shapes = shapes(samples);
-    let by_shape =
-        shapes.iter().any(|shape| *shape >= 2) && samples.iter().all(|sample| sample.run.is_some());
+    let shapes = search.evidence.shapes();
+    let by_shape = shapes.iter().any(|shape| *shape >= 2) && samples.iter().all(|sample| sample.run.is_some());
     let fold_of = |figure: usize| {
         let sample = figures[figure].sample;
         (if by_shape { shapes[sample] } else { sample }) % MAX_FOLDS
@@ -87,16 +83,4 @@ pub(super) fn cross_validate(search: &Search) -> Option<Errors> {
         ttft: spread(Metric::Ttft, 1.0),
         by_shape,
     })
-}
-
-/// For each sample, the number of its shape, counted from 0.
-pub(super) fn shapes(samples: &[Sample]) -> Vec<usize> {
-    let mut known = Vec::new();
-    let shape = |sample: &Sample| {
-        known.iter().position(|mix| sample.mix.is_like(mix)).unwrap_or_else(|| {
-            known.push(sample.mix);
-            known.len() - 1
-        })
-    };
-    samples.iter().map(shape).collect()
 }

@@ -20,11 +20,8 @@ pub(super) struct FirstGuess {
 pub(super) fn first_guess(evidence: &Evidence, limits: &ReplicaModel, most: Terms) -> FirstGuess {
     let typical = terms::typical();
     let at: Terms = array::from_fn(|term| typical[term].min(most[term]));
-    let parts: Vec<(Terms, &Figure)> = evidence
-        .figures
-        .iter()
-        .filter_map(|figure| Some((parts_ms(evidence, figure, limits)?, figure)))
-        .collect();
+    let parts: Vec<(Terms, &Figure)> =
+        evidence.figures.iter().filter_map(|figure| Some((parts_ms(evidence, figure, limits)?, figure))).collect();
     let mut terms = at;
     // Narrowing the loss by degrees keeps it from settling on a few runs.
     for widening in [100.0, 10.0, 3.0] {
@@ -33,7 +30,7 @@ pub(super) fn first_guess(evidence: &Evidence, limits: &ReplicaModel, most: Term
             Row {
                 residual: libm::log(total_ms / figure.measured_ms),
                 slopes: parts.map(|part| part / total_ms),
-                noise: widening * figure.metric.noise(),
+                noise: widening * figure.noise,
             }
         };
         terms = LocalModel { at, rows: parts.iter().map(row).collect(), most }.minimise(terms);
@@ -52,23 +49,14 @@ fn total_ms(parts: &Terms, terms: &Terms) -> f64 {
 /// What one unit of each term adds to a figure; `None` if the steady state says nothing of the figure.
 fn parts_ms(evidence: &Evidence, figure: &Figure, limits: &ReplicaModel) -> Option<Terms> {
     let sample = &evidence.samples[figure.sample];
-    let measured_ms = |metric| {
-        let same = |other: &&Figure| other.sample == figure.sample && other.metric == metric;
-        evidence.figures.iter().find(same).map(|other| other.measured_ms)
-    };
-    // A first token that took as long as many more than the batch's prompts could was held in a queue.
-    let is_queued = sample.run.is_some_and(|run| {
-        !run.is_paced()
-            && run.first_wave() < run.requests
-            && sample.batch < 0.75 * run.most_in_flight()
-            && run.most_in_flight() > 2.0
-    });
+    // Where far fewer requests decoded than were in flight, TTFT was mostly a wait in the queue.
+    let in_flight = sample.run.filter(|run| !run.is_paced() && run.first_wave() < run.requests).map(|run| run.most_in_flight());
+    let is_queued = in_flight.is_some_and(|in_flight| in_flight > 2.0 && sample.batch < 0.75 * in_flight);
     let part = |term: usize| {
         let mut unit = [0.0; COUNT];
         unit[term] = 1.0;
         let cost = terms::step_cost(&unit);
-        let point =
-            Capacity::of(ReplicaModel { step_ms: cost, ..*limits }).at_batch(sample.mix, sample.batch);
+        let point = Capacity::of(ReplicaModel { step_ms: cost, ..*limits }).at_batch(sample.mix, sample.batch);
         match figure.metric {
             Metric::Tpot => point.tpot_ms,
             Metric::Ttft => point.ttft_ms + sample.prompts_ahead * cost.prefill_ms(&sample.mix),
@@ -79,7 +67,7 @@ fn parts_ms(evidence: &Evidence, figure: &Figure, limits: &ReplicaModel) -> Opti
     let is_telling = match figure.metric {
         Metric::Tpot => true,
         Metric::Ttft => !is_queued,
-        Metric::Throughput | Metric::Latency => measured_ms(Metric::Tpot).is_none(),
+        Metric::Throughput | Metric::Latency => evidence.measured_ms(figure.sample, Metric::Tpot).is_none(),
     };
     is_telling.then(|| array::from_fn(part))
 }

@@ -6,6 +6,15 @@ pub(super) const NO_BATCH_LIMIT: u32 = 65_536;
 /// Servers' defaults, and one so large that a whole batch of prompts is read in one step.
 const BUDGETS: [u32; 6] = [512, 2048, 4096, 8192, 16_384, 10_000_000];
 
+const USUAL_BUDGETS: std::ops::RangeInclusive<u32> = 2048..=16_384;
+
+/// In units of the loss: about what one figure that is far off costs, and one that is a little off.
+const PLATEAU_PENALTY: f64 = 6.0;
+pub(super) const SMALL_PENALTY: f64 = 2.0;
+
+/// What is seen is a mean over a whole run, which lies below the limit; or it counts preempted requests too.
+const PLATEAU_FACTORS: [f64; 6] = [0.75, 0.88, 1.01, 1.06, 1.15, 1.4];
+
 /// A replica's limits. In those that the user gave, `None` is for the fit to find.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Limits {
@@ -32,37 +41,39 @@ impl Limits {
     }
 
     /// Added to the loss. One slow run is no plateau; and where a batch limit and KV memory explain a
-    /// plateau alike, the one of a more usual size wins.
+    /// plateau alike, the one of a more usual size wins. People set batch limits to round numbers.
     pub fn penalty(self) -> f64 {
         let unusual = |value: f64, usual: f64| {
             let surprise = libm::log(value / usual);
-            6.0 + 0.5 * surprise * surprise
+            PLATEAU_PENALTY + 0.5 * surprise * surprise
         };
-        self.max_batch.map_or(0.0, |batch| unusual(f64::from(batch), 128.0))
+        let of_batch = |batch: u32| unusual(f64::from(batch), 128.0) + if is_round(batch) { 0.0 } else { SMALL_PENALTY };
+        self.max_batch.map_or(0.0, of_batch)
             + self.kv_tokens.map_or(0.0, |tokens| unusual(tokens as f64, 300_000.0))
-            + self.step_token_budget.map_or(0.0, |_| 2.0)
+            + self.step_token_budget.map_or(0.0, |budget| SMALL_PENALTY + if USUAL_BUDGETS.contains(&budget) { 0.0 } else { PLATEAU_PENALTY + SMALL_PENALTY })
     }
 
     pub fn other_budgets(self, given: Self) -> Vec<Self> {
         let budgets = BUDGETS.into_iter().filter(|_| given.step_token_budget.is_none());
-        let stated = budgets
-            .map(|budget| Some(budget).filter(|budget| *budget != Deployment::DEFAULT_STEP_TOKEN_BUDGET));
-        stated
-            .map(|step_token_budget| Self { step_token_budget, ..self })
-            .filter(|other| *other != self)
-            .collect()
+        let stated = budgets.map(|budget| Some(budget).filter(|budget| *budget != Deployment::DEFAULT_STEP_TOKEN_BUDGET));
+        stated.map(|step_token_budget| Self { step_token_budget, ..self }).filter(|other| *other != self).collect()
     }
 
-    /// Plateaus a little above the largest mean batch and memory that were `seen`, or none.
-    pub fn other_plateaus(self, given: Self, seen: (f64, f64)) -> Vec<Self> {
-        let none = Self { max_batch: None, kv_tokens: None, ..self };
-        let mut others = vec![none];
-        for factor in [1.01, 1.06, 1.15, 1.4] {
-            others.push(none.with_batch(given, factor * seen.0));
-            others.push(none.with_kv(given, factor * seen.1));
-        }
-        others.extend([self.with_batch(given, 1.03 * seen.0), self.with_kv(given, 1.05 * seen.1)]);
-        self.distinct(others)
+    /// Batch limits near the largest batch that was `seen`.
+    pub fn batch_plateaus(self, given: Self, seen: f64) -> Vec<Self> {
+        let round = (seen as u32..=(2.1 * seen) as u32).filter(|batch| is_round(*batch)).take(3).map(f64::from);
+        let batches = PLATEAU_FACTORS.into_iter().map(|factor| factor * seen).chain(round);
+        self.distinct(batches.map(|batch| self.with_batch(given, batch)).collect())
+    }
+
+    /// KV memories near the most tokens that were `seen`.
+    pub fn kv_plateaus(self, given: Self, seen: f64) -> Vec<Self> {
+        self.distinct(PLATEAU_FACTORS.into_iter().map(|factor| self.with_kv(given, factor * seen)).collect())
+    }
+
+    /// The same without one of its plateaus.
+    pub fn simpler(self) -> Vec<Self> {
+        self.distinct(vec![Self { max_batch: None, ..self }, Self { kv_tokens: None, ..self }])
     }
 
     /// The limits in use, moved by `share` either way.
@@ -71,9 +82,7 @@ impl Limits {
         for sign in [-1.0, 1.0] {
             let batch = self.max_batch.map(f64::from);
             others.extend(batch.map(|batch| self.with_batch(given, batch + sign * (share * batch).max(1.0))));
-            others.extend(
-                self.kv_tokens.map(|tokens| self.with_kv(given, tokens as f64 * (1.0 + sign * share))),
-            );
+            others.extend(self.kv_tokens.map(|tokens| self.with_kv(given, tokens as f64 * (1.0 + sign * share))));
         }
         self.distinct(others)
     }
@@ -91,4 +100,9 @@ impl Limits {
         let is_new = |index: &usize| others[*index] != self && !others[..*index].contains(&others[*index]);
         (0..others.len()).filter(is_new).map(|index| others[index]).collect()
     }
+}
+
+/// A power of two, or one and a half times one, from 8 up.
+fn is_round(batch: u32) -> bool {
+    batch >= 8 && matches!(batch >> batch.trailing_zeros(), 1 | 3)
 }

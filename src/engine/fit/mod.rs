@@ -1,5 +1,6 @@
 //! Fits a replica's step cost and limits to load-test results, by running their load through the simulator.
 
+mod caveats;
 mod checks;
 mod cross_validation;
 mod evidence;
@@ -7,6 +8,8 @@ mod first_guess;
 mod limits;
 mod outcome;
 mod point;
+mod prediction;
+mod record;
 mod replay;
 mod results;
 mod run;
@@ -18,6 +21,7 @@ mod workload;
 pub use cross_validation::{Errors, Spread};
 pub use outcome::{Fit, FitError};
 pub use point::{Arrivals, Point, Setup};
+pub use prediction::predict;
 pub use replay::{Replay, ReplayedRequest};
 pub use results::{Answers, Results};
 pub use run::Lack;

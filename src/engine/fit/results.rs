@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Point, Replay, Setup};
+use crate::engine::words::plural;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Results {
@@ -39,8 +40,7 @@ impl Results {
     pub fn grouped(&self) -> (Vec<Setup>, Vec<usize>) {
         let mut setups: Vec<Setup> = Vec::new();
         let mut place = |point: &Point| {
-            let index =
-                setups.iter().position(|setup| setup.agrees_with(&point.setup)).unwrap_or(setups.len());
+            let index = setups.iter().position(|setup| setup.agrees_with(&point.setup)).unwrap_or(setups.len());
             match setups.get_mut(index) {
                 Some(setup) => setup.learn_from(&point.setup),
                 None => setups.push(point.setup.clone()),
@@ -64,9 +64,25 @@ impl Results {
     /// Every run as one deployment's, whatever the files call it.
     pub fn merged(&self) -> Self {
         let setup = self.setups().into_iter().next().unwrap_or_default();
-        let points =
-            self.points.iter().map(|point| Point { setup: setup.clone(), ..point.clone() }).collect();
+        let points = self.points.iter().map(|point| Point { setup: setup.clone(), ..point.clone() }).collect();
         Self { points, ..self.clone() }
+    }
+
+    /// The first of the setups with the most runs.
+    pub fn best_measured(&self) -> usize {
+        let (setups, places) = self.grouped();
+        let runs = |setup: &usize| places.iter().filter(|place| *place == setup).count();
+        (0..setups.len()).rev().max_by_key(runs).unwrap_or(0)
+    }
+
+    /// `15 runs`, `300 timed requests`, or both.
+    pub fn describe(&self) -> String {
+        let runs = self.points.iter().filter(|point| !point.left_out).count();
+        match (plural(runs as f64, "run"), self.timed_requests()) {
+            (runs, 0) => runs,
+            (_, timed) if runs == 0 => plural(timed as f64, "timed request"),
+            (runs, timed) => format!("{runs} and {}", plural(timed as f64, "timed request")),
+        }
     }
 
     pub fn timed_requests(&self) -> usize {

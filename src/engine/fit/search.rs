@@ -12,7 +12,7 @@ use super::{
 use crate::engine::hardware::ReplicaModel;
 
 /// Slopes are taken over this part of a figure: enough to rise above the simulation's graininess.
-const PROBE: f64 = 0.06;
+const PROBE: f64 = 0.1;
 
 #[derive(Debug, Clone)]
 pub(super) struct Candidate {
@@ -43,27 +43,51 @@ impl Search {
         let guess = first_guess(&evidence, &limits.model(given, Default::default()), most);
         let trust = (evidence.samples.len() as f64 / 5.0).min(1.0);
         let best = Candidate { terms: guess.terms, limits, residuals: Vec::new(), loss: f64::INFINITY };
-        let mut search =
-            Self { evidence, best, given, most, scales: guess.scales, slopes: Vec::new(), trust };
+        let mut search = Self { evidence, best, given, most, scales: guess.scales, slopes: Vec::new(), trust };
         search.best = search.simulate(guess.terms, limits);
         search.explore();
         search
     }
 
+    /// Terms bend to make up for a wrong limit, so each kind of plateau is followed from the first guess.
     fn explore(&mut self) {
-        let (given, seen) = (self.given, self.evidence.seen);
-        self.try_limits(self.best.limits.other_plateaus(given, seen));
-        self.try_limits(self.best.limits.other_budgets(given));
-        self.descend();
-        self.descend();
-        self.try_limits(self.best.limits.other_budgets(given));
-        self.try_limits(self.best.limits.other_plateaus(given, seen));
-        for share in [0.04, 0.02, 0.01, 0.005] {
-            let before = self.best.loss;
-            self.try_limits(self.best.limits.neighbours(given, share));
+        let (given, (batch, kv_tokens), start) = (self.given, self.evidence.seen, self.best.clone());
+        self.settle();
+        let mut leader = (self.best.clone(), self.slopes.clone());
+        for plateaus in [start.limits.batch_plateaus(given, batch), start.limits.kv_plateaus(given, kv_tokens)] {
+            (self.best, self.slopes) = (Candidate { loss: f64::INFINITY, ..start.clone() }, Vec::new());
+            self.try_limits(plateaus);
+            // A limit that explains nothing at the first guess is not worth following.
+            if self.best.loss - self.best.limits.penalty() < start.loss - 1.0 {
+                self.settle();
+            }
+            if self.best.loss < leader.0.loss && !self.slopes.is_empty() {
+                leader = (self.best.clone(), self.slopes.clone());
+            }
+        }
+        (self.best, self.slopes) = leader;
+        let limits = self.best.limits;
+        self.try_limits([limits.batch_plateaus(given, batch), limits.kv_plateaus(given, kv_tokens), limits.simpler()].concat());
+        for share in [0.02, 0.005] {
+            self.move_limits(share);
             self.descend();
-            if before - self.best.loss < 0.05 && self.best.limits.neighbours(given, share).is_empty() {
-                break;
+        }
+    }
+
+    fn settle(&mut self) {
+        self.try_limits(self.best.limits.other_budgets(self.given));
+        self.descend();
+        self.move_limits(0.05);
+        self.try_limits(self.best.limits.other_budgets(self.given));
+        self.descend();
+    }
+
+    fn move_limits(&mut self, share: f64) {
+        for _ in 0..4 {
+            let before = self.best.limits;
+            self.try_limits(before.neighbours(self.given, share));
+            if self.best.limits == before {
+                return;
             }
         }
     }
@@ -73,19 +97,13 @@ impl Search {
     }
 
     fn noise(&self, figure: usize) -> f64 {
-        self.trust * self.evidence.figures[figure].metric.noise()
+        self.trust * self.evidence.figures[figure].noise
     }
 
     pub fn simulate(&self, terms: Terms, limits: Limits) -> Candidate {
         let residuals = self.evidence.residuals(&limits.model(self.given, terms::step_cost(&terms)));
-        let misfits =
-            residuals.iter().enumerate().map(|(figure, residual)| misfit(*residual, self.noise(figure)));
-        Candidate {
-            terms,
-            limits,
-            loss: misfits.sum::<f64>() + prior_loss(&terms) + limits.penalty(),
-            residuals,
-        }
+        let misfits = residuals.iter().enumerate().map(|(figure, residual)| misfit(*residual, self.noise(figure)));
+        Candidate { terms, limits, loss: misfits.sum::<f64>() + prior_loss(&terms) + limits.penalty(), residuals }
     }
 
     /// The terms that the latest slopes lead to from a candidate, by the figures that `counts`.

@@ -5,7 +5,10 @@
 
 use std::array;
 
-use super::terms::{COUNT, Terms, prior};
+use super::terms::{COUNT, PRIOR, Terms};
+
+/// The degrees of freedom of the errors' distribution.
+const FREEDOM: f64 = 3.0;
 
 /// One figure near the terms at which it was simulated.
 #[derive(Debug, Clone, Copy)]
@@ -26,12 +29,11 @@ pub(super) struct LocalModel {
 
 /// The negative log-likelihood of Student's t, whose heavy tails keep a stalled run from bending the fit.
 pub(super) fn misfit(residual: f64, noise: f64) -> f64 {
-    let freedom = 2.0;
-    0.5 * (freedom + 1.0) * libm::log1p(residual * residual / (noise * noise * freedom))
+    0.5 * (FREEDOM + 1.0) * libm::log1p(residual * residual / (noise * noise * FREEDOM))
 }
 
 pub(super) fn prior_loss(terms: &Terms) -> f64 {
-    prior().iter().map(|belief| belief.surprise(terms)).map(|surprise| 0.5 * surprise * surprise).sum()
+    PRIOR.iter().map(|belief| belief.surprise(terms)).map(|surprise| 0.5 * surprise * surprise).sum()
 }
 
 impl LocalModel {
@@ -41,15 +43,11 @@ impl LocalModel {
         let before = dot(&self.at);
         let power = before.max(1.0);
         let factor = (1.0 + (dot(terms) - before) / power).max(1e-6);
-        (
-            row.residual + power * libm::log(factor),
-            array::from_fn(|term| row.slopes[term] * terms[term] / factor),
-        )
+        (row.residual + power * libm::log(factor), array::from_fn(|term| row.slopes[term] * terms[term] / factor))
     }
 
     fn loss(&self, terms: &Terms) -> f64 {
-        prior_loss(terms)
-            + self.rows.iter().map(|row| misfit(self.predict(row, terms).0, row.noise)).sum::<f64>()
+        prior_loss(terms) + self.rows.iter().map(|row| misfit(self.predict(row, terms).0, row.noise)).sum::<f64>()
     }
 
     /// Levenberg-Marquardt in the logs of the terms, with the robust loss as weights.
@@ -74,16 +72,11 @@ impl LocalModel {
 
     fn normal_equations(&self, terms: &Terms) -> NormalEquations {
         let mut equations = NormalEquations::default();
-        let freedom = 2.0;
         for row in &self.rows {
             let (residual, gradient) = self.predict(row, terms);
-            equations.add(
-                residual,
-                &gradient,
-                (freedom + 1.0) / (freedom * row.noise * row.noise + residual * residual),
-            );
+            equations.add(residual, &gradient, (FREEDOM + 1.0) / (FREEDOM * row.noise * row.noise + residual * residual));
         }
-        for belief in prior() {
+        for belief in PRIOR {
             let mut gradient = [0.0; COUNT];
             gradient[belief.term] = 1.0 / belief.deviation;
             if let Some(other) = belief.relative_to {
@@ -122,10 +115,7 @@ impl NormalEquations {
             let (pivot_row, pivot_descent) = (self.matrix[pivot], self.descent[pivot]);
             for other in (0..COUNT).filter(|other| *other != pivot) {
                 let factor = self.matrix[other][pivot] / pivot_row[pivot];
-                self.matrix[other]
-                    .iter_mut()
-                    .zip(pivot_row)
-                    .for_each(|(cell, above)| *cell -= factor * above);
+                self.matrix[other].iter_mut().zip(pivot_row).for_each(|(cell, above)| *cell -= factor * above);
                 self.descent[other] -= factor * pivot_descent;
             }
         }

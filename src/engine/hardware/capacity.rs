@@ -44,6 +44,13 @@ pub struct OperatingPoint {
     pub bound_by: Bound,
 }
 
+impl OperatingPoint {
+    /// How long a request keeps its place in the batch.
+    pub fn service_s(&self) -> f64 {
+        self.batch / self.requests_per_s
+    }
+}
+
 /// A replica's capacity at a TPOT target, for any request mix.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Capacity {
@@ -169,7 +176,7 @@ impl SteadyState {
         let decode_ms = cost.decode_ms(self.decoding(batch), self.context_tokens);
         let step_ms = (decode_ms + self.prefill_share_ms(batch)).max(SHORTEST_STEP_MS);
         let others_ms = self.tpot_ms(batch) - cost.decode_ms(1.0, self.context_tokens) + cost.fixed;
-        let step_under_way_ms = if batch > 1.0 { 0.5 * step_ms } else { 0.0 };
+        let step_under_way_ms = if batch > 1.05 { 0.5 * step_ms + cost.overhead_steps * decode_ms } else { 0.0 };
         OperatingPoint {
             requests_per_s: 1e3 * batch * self.turnover / step_ms,
             batch,

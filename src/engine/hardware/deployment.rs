@@ -2,6 +2,9 @@
 
 use super::{Benchmark, Deployment, ReplicaModel, Specs, StepCost, settings::FlatRate, specs};
 
+/// The 90th-percentile error in throughput of a fit to one run, against real sweeps; see `docs/hardware.md`.
+const FEW_RUNS_ERROR: f64 = 0.35;
+
 /// Where a step cost came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,12 +21,12 @@ impl Provenance {
         match self {
             Self::Fitted => "fitted",
             Self::Estimated => "estimated",
-            Self::Typed => "typed in",
+            Self::Typed => "typed",
         }
     }
 }
 
-/// The table that gives the step cost. A scenario that holds several is warned.
+/// The table that gives the step cost.
 #[derive(Clone, Copy)]
 pub(super) enum Source<'a> {
     Flat(&'a FlatRate),
@@ -96,7 +99,7 @@ impl Deployment {
     /// How far a replica's capacity may be off either way, as a share. `None`: there is no telling.
     pub fn error(&self) -> Option<f64> {
         match self.provenance() {
-            Provenance::Fitted => self.measured()?.error,
+            Provenance::Fitted => self.measured()?.error.or(Some(FEW_RUNS_ERROR)),
             Provenance::Estimated => Some(specs::ERROR),
             Provenance::Typed => None,
         }

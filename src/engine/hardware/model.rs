@@ -23,6 +23,8 @@ section! {
         per_prefill_step: f64 = 0.0 => Param::number("Per prefill step", "ms", 0.0, 1e6).log_slider(0.1, 1e3);
         /// A request waits this long before it joins the queue.
         request_overhead: f64 = 0.0 => Param::number("Request overhead", "ms", 0.0, 1e6).log_slider(0.1, 1e3);
+        /// At a busy replica its answer is also late by this many decode steps, since servers plan steps ahead.
+        overhead_steps: f64 = 0.0 => Param::number("Overhead when busy", "steps", 0.0, 4.0);
     }
 }
 

@@ -20,9 +20,9 @@ section! {
         /// What a step costs, from a preset, from a benchmark or typed in.
         step_ms: Option<StepCost> = None => Param::table("Step cost", StepCost::TABLE);
         /// One throughput figure in place of a step cost.
-        flat: Option<FlatRate> = None => Param::table("Flat rate", FlatRate::TABLE);
+        flat: Option<FlatRate> = None => Param::table("Flat rate", FlatRate::TABLE).main();
         /// The GPU's and the model's specifications, to estimate a step cost without a benchmark.
-        specs: Option<Specs> = None => Param::table("Specifications", Specs::TABLE);
+        specs: Option<Specs> = None => Param::table("Specifications", Specs::TABLE).main();
         /// The load test that `step_ms` was fitted to, written by the fit.
         benchmark: Option<Benchmark> = None => Param::table("Benchmark", Benchmark::TABLE).unlisted();
     }

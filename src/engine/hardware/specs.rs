@@ -5,7 +5,7 @@
 use super::StepCost;
 use crate::engine::param::{Param, section};
 
-/// The estimate's 90th-percentile error in throughput against real sweeps; see `docs/hardware.md`.
+/// The estimate's throughput is within this of most real runs'; see `docs/hardware.md`.
 pub(super) const ERROR: f64 = 0.5;
 
 /// The part of memory that a server claims, and of bandwidth that its kernels reach.
@@ -117,6 +117,7 @@ impl Specs {
             per_prefill_attention: token_ms / ATTENTION_PARITY_TOKENS,
             per_prefill_step: idle_experts_ms,
             request_overhead: REQUEST_OVERHEAD_MS,
+            overhead_steps: 1.0,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Where a plan leans on its hardware model further than the model can bear.
 
-use super::{Benchmark, Bound, Capacity, Deployment, Mix, Specs, StepCost, deployment::Source};
-use crate::engine::words::{count, number, plural};
+use super::{Benchmark, Capacity, Deployment, Mix, Specs, StepCost, deployment::Source};
+use crate::engine::words::{count, plural};
 
 /// Lengths within this factor of the measured ones count as measured.
 const LENGTH_MARGIN: f64 = 1.5;
@@ -9,16 +9,7 @@ const LENGTH_MARGIN: f64 = 1.5;
 impl Deployment {
     /// Sentences for the user, given their traffic and their TPOT target.
     pub fn warnings(&self, mix: Mix, tpot_ms: f64) -> Vec<String> {
-        let mut warnings = self.source_warnings();
-        let point = Capacity::new(self, tpot_ms).at(mix);
-        if point.bound_by == Bound::TargetOutOfReach {
-            warnings.push(format!(
-                "A request served alone takes {} ms a token, over the target of {} ms. The plan is sized for one \
-                 request a replica: raise target.tpot_ms or choose faster hardware.",
-                number(point.tpot_ms),
-                number(tpot_ms)
-            ));
-        }
+        let mut warnings = Vec::from_iter(self.source_warning());
         let kv_tokens = self.model().kv_tokens as f64;
         if mix.input_tokens + mix.output_tokens > kv_tokens && self.misfit().is_none() {
             warnings.push(format!(
@@ -34,13 +25,8 @@ impl Deployment {
         warnings
     }
 
-    fn source_warnings(&self) -> Vec<String> {
-        let tables = [self.step_ms.is_some(), self.flat.is_some(), self.specs.is_some()];
-        let several = (tables.into_iter().filter(|given| *given).count() > 1).then(|| {
-            "Of deployment.step_ms, deployment.flat and deployment.specs, only the first that is given counts."
-                .to_owned()
-        });
-        let own = match self.source() {
+    fn source_warning(&self) -> Option<String> {
+        match self.source() {
             Source::Flat(flat) => flat.input_tokens_per_s.is_none().then(|| {
                 "The flat rate has no input_tokens_per_s, so prompts are free and the plan is too small for long \
                  ones."
@@ -53,8 +39,7 @@ impl Deployment {
                 Some("Every term of deployment.step_ms is zero, so requests take no time.".to_owned())
             }
             Source::Steps(_) => self.measured().and_then(|benchmark| self.other_gpu_count(benchmark)),
-        };
-        several.into_iter().chain(own).collect()
+        }
     }
 
     fn other_gpu_count(&self, benchmark: &Benchmark) -> Option<String> {

@@ -21,6 +21,7 @@ use self::tools::TOOLS;
 use super::text;
 use crate::engine::fit::{Point, Results};
 
+const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_POINTS: usize = 5_000;
 /// A tool shows itself this early in its output, even behind a server's start-up log.
 const DETECTION_BYTES: usize = 4 << 20;
@@ -56,6 +57,15 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<Results, BenchmarkError> {
         }
         drop_failed_runs(results, tool.name)
     })
+}
+
+/// Refuses a file by its size, before it is read into memory.
+pub fn check_size(name: &str, bytes: u64) -> Result<(), BenchmarkError> {
+    let problem = "is over 256 MB, the most for a load-test result. Save it without its single requests.";
+    match bytes <= MAX_FILE_BYTES {
+        true => Ok(()),
+        false => Err(BenchmarkError { name: name.to_owned(), problem: problem.to_owned() }),
+    }
 }
 
 /// Reads the loads of a sweep table, a point for each row, and none of its results.

@@ -53,6 +53,9 @@ const GROUPS: [Group; 5] = [
 pub fn condition(key: &str) -> Option<fn(&Scenario) -> bool> {
     match key {
         "usage" => Some(|scenario| scenario.profile.is_some()),
+        "deployment.step_ms" => Some(|scenario| scenario.settings.deployment.step_ms.is_some()),
+        "deployment.flat" => Some(|scenario| scenario.settings.deployment.flat.is_some()),
+        "deployment.specs" => Some(|scenario| scenario.settings.deployment.specs.is_some()),
         _ => estimate::condition(key),
     }
 }
@@ -61,7 +64,7 @@ pub fn item_controls(list_key: &str, index: usize) -> Option<AnyView> {
     match list_key {
         "providers" => Some(views::limits::provider_controls(index)),
         "demand.estimate.features" => Some(estimate::feature_note(index)),
-        _ => None,
+        _ => estimate::condition(key),
     }
 }
 

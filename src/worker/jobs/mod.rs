@@ -34,6 +34,8 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
         import::Windows,
 
         // Hardware.
+        fit::ReadBenchmarks,
+        fit::FitHardware,
 
         // Simulation.
         simulate::Simulate,

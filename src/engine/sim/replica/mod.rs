@@ -135,6 +135,7 @@ impl Replica {
             request,
             started_s: never_s,
             first_token_s: never_s,
+            lag_s: 0.0,
             serial: self.submitted,
             written: 0,
         };
@@ -169,8 +170,8 @@ impl Replica {
             finished(Served {
                 request: sequence.request,
                 wait_s: sequence.started_s - sequence.request.arrival_s,
-                first_token_s: sequence.first_token_s + overhead_s,
-                finished_s: now_s + overhead_s,
+                first_token_s: sequence.first_token_s + overhead_s + sequence.lag_s,
+                finished_s: now_s + overhead_s + sequence.lag_s,
             });
         }
     }
@@ -248,6 +249,7 @@ impl Replica {
     fn take_prefill_step(&mut self) {
         let cost = &self.model.step_ms;
         let decode_s = self.decode_series().first_s;
+        let lag_s = if self.decoding.is_empty() { 0.0 } else { cost.overhead_steps * decode_s };
         let mut budget = self.model.step_token_budget - self.decoding.len() as u32;
         let mut prefill_ms = cost.per_prefill_step;
         self.step += 1;
@@ -275,16 +277,16 @@ impl Replica {
         }
         self.run.decode_from_s = self.run.from_s + decode_s + prefill_ms * 1e-3;
         for _ in 0..read_in_full {
-            self.start_decoding();
+            self.start_decoding(lag_s);
         }
     }
 
     #[inline]
-    fn start_decoding(&mut self) {
+    fn start_decoding(&mut self, lag_s: f64) {
         let Some(slot) = self.waiting.pop_front() else { return };
         let sequence = &mut self.slots[slot];
         if self.run.decode_from_s < sequence.first_token_s {
-            sequence.first_token_s = self.run.decode_from_s;
+            (sequence.first_token_s, sequence.lag_s) = (self.run.decode_from_s, lag_s);
         }
         self.waiting_kv_tokens -= sequence.admission_tokens();
         self.decoding_kv_tokens += sequence.admission_tokens();

@@ -10,6 +10,8 @@ pub(super) struct Sequence {
     /// Infinite until it happens, as is `first_token_s`; a preemption changes neither.
     pub started_s: f64,
     pub first_token_s: f64,
+    /// Its overhead in steps, which is known with its first token.
+    pub lag_s: f64,
     /// Rises with each request that the replica is given.
     pub serial: u32,
     /// Tokens that it had written when it was last preempted.

@@ -1,0 +1,58 @@
+//! The headline figures of one replica, each with its arithmetic.
+
+use loadline::engine::{
+    hardware::{Bound, Provenance},
+    plan::Plan,
+    words::{count, money, number, percent, plural},
+};
+
+use crate::prelude::*;
+
+pub fn figures(plan: &Plan) -> Vec<Figure> {
+    let (deployment, mix, point) = (&plan.settings.deployment, plan.need().mix, plan.need().point);
+    let basis = deployment.provenance().label();
+    let gpus = plural(deployment.gpus().into(), deployment.gpu());
+    let capacity = Figure::new("A replica serves", format!("{} requests/s", number(point.requests_per_s)))
+        .note(format!("on {gpus}"))
+        .basis(basis)
+        .arithmetic([
+            format!("Your mean request has {} tokens in and {} out.", count(mix.input_tokens), count(mix.output_tokens)),
+            format!(
+                "{} at once ÷ {} s for each = {} requests a second",
+                number(point.batch),
+                number(point.service_s()),
+                number(point.requests_per_s)
+            ),
+        ]);
+    let batch = Figure::new("Batch at the target", plural(point.batch, "request"))
+        .note(format!("set by {}", point.bound_by.label()))
+        .tone(if point.bound_by == Bound::TargetOutOfReach { Tone::Bad } else { Tone::Plain })
+        .basis(basis)
+        .arithmetic([
+            format!("Each next token takes {} ms, against a target of {} ms.", number(point.tpot_ms), number(plan.settings.target.tpot_ms)),
+            format!("The first takes {} ms if there is no queue.", number(point.ttft_ms)),
+            format!("The batch holds {} tokens in KV memory.", count(point.batch * mix.context_tokens())),
+        ]);
+    let cost = money(plan.replica_cost_per_million_tokens());
+    let cost = Figure::new("A million tokens", &cost).note("on demand and always busy").basis(basis).arithmetic([format!(
+        "{gpus} × {} an hour ÷ ({} requests/s × {} tokens × 3,600 s) × 1,000,000 = {cost}",
+        money(plan.settings.fleet.on_demand_per_gpu_hour),
+        number(point.requests_per_s),
+        count(mix.input_tokens + mix.output_tokens),
+    )]);
+    vec![capacity, batch, cost, error(plan)]
+}
+
+fn error(plan: &Plan) -> Figure {
+    let deployment = &plan.settings.deployment;
+    let was_checked = deployment.measured().is_some_and(|benchmark| benchmark.error.is_some());
+    let note = match deployment.provenance() {
+        Provenance::Fitted if was_checked => "on 9 in 10 runs left out of the fit",
+        Provenance::Fitted => "usual for a fit to so few runs",
+        Provenance::Estimated => "usual for an estimate",
+        Provenance::Typed => "nothing was measured",
+    };
+    let value = deployment.error().map_or("Unknown".to_owned(), |error| format!("±{}", percent(error)));
+    let is_close = deployment.error().is_some_and(|error| error <= 0.2);
+    Figure::new("Error", value).note(note).tone(if is_close { Tone::Plain } else { Tone::Warn })
+}

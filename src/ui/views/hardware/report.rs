@@ -1,0 +1,122 @@
+//! What came of opening benchmark files, and questions about what they lack.
+
+use loadline::engine::fit::{Answers, Lack, Point};
+
+use super::{Imported, field::number_field};
+use crate::prelude::*;
+
+const ALL: &str = "all";
+const MAX_PROBLEMS: usize = 4;
+
+pub fn panel() -> AnyView {
+    let imported = lasting::<Imported>();
+    let is_shown = Memo::new(move |_| imported.is_reported.get() && imported.is_in_use());
+    view! {
+        <Progress task=imported.task label="Fitting the benchmark" />
+        <Show when=move || is_shown.get()>{report(imported)}</Show>
+    }
+    .into_any()
+}
+
+fn report(imported: Imported) -> AnyView {
+    let see_runs = move |_| {
+        app().view.set(View::Hardware);
+        request_animation_frame(|| document().get_element_by_id("runs").iter().for_each(|runs| runs.scroll_into_view()));
+    };
+    let add_earlier = move || {
+        let earlier = imported.earlier.read().as_ref()?.describe();
+        Some(view! { <button on:click=move |_| imported.add_earlier()>{format!("Add the earlier {earlier}")}</button> })
+    };
+    let actions = move || {
+        view! {
+            {add_earlier}
+            <button on:click=see_runs>"See the runs"</button>
+            <button class="icon close" aria-label="Close the benchmark report" on:click=move |_| imported.is_reported.set(false)></button>
+        }
+    };
+    view! {
+        <div data-testid="benchmark-report" class="benchmark-report">
+            <Card title="Benchmark" caption=move || summary(imported) actions=actions>
+                {questions(imported)}
+                {move || problems(imported)}
+            </Card>
+        </div>
+    }
+    .into_any()
+}
+
+pub fn summary(imported: Imported) -> String {
+    let runs = imported.picked.read().describe();
+    match &*imported.outcome.read() {
+        Some(Ok(fit)) => {
+            let errors = fit.errors.map(|errors| errors.describe()).unwrap_or_default();
+            format!("{}, fitted to {runs}. {errors}", fit.deployment.label())
+        }
+        Some(Err(error)) => format!("Read {runs}. {error}. The plan keeps the hardware that it had."),
+        None => String::new(),
+    }
+}
+
+fn problems(imported: Imported) -> Option<AnyView> {
+    let fit = imported.fit();
+    let one_gpu = fit.as_ref().filter(|fit| fit.assumes_one_gpu).map(|_| {
+        "The results do not say how many GPUs served them, so 1 is assumed. Enter the number above.".to_owned()
+    });
+    let of_fit = fit.into_iter().flat_map(|fit| fit.warnings);
+    let mut all: Vec<String> = one_gpu.into_iter().chain(of_fit).chain(imported.picked.read().problems()).collect();
+    if all.len() > MAX_PROBLEMS + 1 {
+        let more = all.split_off(MAX_PROBLEMS).len();
+        all.push(format!("{more} more are listed with the runs."));
+    }
+    let items = |all: Vec<String>| all.into_iter().map(|problem| view! { <li>{problem}</li> }).collect_view();
+    (!all.is_empty()).then(|| view! { <Notice tone=Tone::Warn><ul>{items(all)}</ul></Notice> }.into_any())
+}
+
+/// A field for each thing that the files leave open.
+pub fn questions(imported: Imported) -> AnyView {
+    let any_run = move |holds: fn(&Point) -> bool| Memo::new(move |_| imported.picked.read().points.iter().any(holds));
+    let setup = Memo::new(move |_| imported.picked.read().setups().into_iter().next().unwrap_or_default());
+    let ask = move |label: &'static str, is_asked: Memo<bool>, least: f64, answer: fn(&mut Answers) -> &mut Option<f64>| {
+        let value = move || *answer(&mut imported.answers.get());
+        let store = move |value| imported.answer(|answers| *answer(answers) = value);
+        move || is_asked.get().then(|| view! { <label>{label}{number_field(label.to_owned(), (least, 1e7), value, store)}</label> })
+    };
+    let gpus = move || imported.answers.read().gpus.or(setup.read().gpus).map(f64::from);
+    let store_gpus = move |gpus: Option<f64>| imported.answer(|answers| answers.gpus = gpus.map(|gpus| gpus.round() as u32));
+    let gpu = move || imported.answers.read().gpu.clone().unwrap_or_else(|| setup.read().gpu.clone());
+    let store_gpu = move |event| imported.answer(|answers| answers.gpu = Some(event_target_value(&event).trim().to_owned()));
+    let lacks_load = any_run(|run| {
+        let with_lengths = Answers { input_tokens: Some(1.0), output_tokens: Some(1.0), ..Answers::default() };
+        with_lengths.fill(run).lack() == Some(Lack::Load)
+    });
+    view! {
+        <div class="questions">
+            {deployment_choice(imported)}
+            <label>"GPUs that served it"{number_field("GPUs that served it".to_owned(), (1.0, 1024.0), gpus, store_gpus)}</label>
+            <label>"Kind of GPU"<input type="text" maxlength="80" prop:value=gpu on:change=store_gpu /></label>
+            {ask("Mean input tokens", any_run(|run| run.known_input_tokens().is_none()), 0.0, |answers| &mut answers.input_tokens)}
+            {ask("Mean output tokens", any_run(|run| run.known_output_tokens().is_none()), 0.0, |answers| &mut answers.output_tokens)}
+            {ask("Concurrency", lacks_load, 1.0, |answers| &mut answers.concurrency)}
+        </div>
+    }
+    .into_any()
+}
+
+fn deployment_choice(imported: Imported) -> AnyView {
+    let options = Memo::new(move |_| {
+        let (setups, places) = imported.all.read().grouped();
+        let runs = |index: usize| words::plural(places.iter().filter(|place| **place == index).count() as f64, "run");
+        let mut each: Vec<_> =
+            setups.iter().enumerate().map(|(index, setup)| (index.to_string(), format!("{} ({})", setup.label(), runs(index)))).collect();
+        each.sort_by(|a, b| a.1.cmp(&b.1));
+        each.into_iter().chain([(ALL.to_owned(), "All of them as one".to_owned())]).collect::<Vec<_>>()
+    });
+    let value = move || imported.setup.get().map_or(ALL.to_owned(), |setup| setup.to_string());
+    let label = move || format!("Which of the {} deployments", options.read().len() - 1);
+    view! {
+        <Show when={move || options.read().len() > 2}>
+            <Select label options=move || options.get() value on_pick=move |word| imported.pick(word.parse().ok()) />
+        </Show>
+    }
+    .into_any()
+}

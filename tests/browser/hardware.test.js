@@ -1,0 +1,96 @@
+// Opening benchmarks, answering what they lack, and choosing hardware.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { loadlineJson, projectFile, visit } from "./support/index.js";
+
+/** @param {string} name */
+const fixture = (name) => projectFile(`tests/fixtures/hardware/${name}`);
+
+/** @param {import("./support/index.js").App} app */
+const report = (app) => app.page.getByTestId("benchmark-report");
+
+/** @param {import("./support/index.js").App} app */
+const deployment = (app) => app.page.getByRole("combobox", { name: "Deployment", exact: true });
+
+/**
+ * @param {import("./support/index.js").App} app
+ * @param {string} label
+ * @param {number} value
+ */
+async function enter(app, label, value) {
+  const field = app.page.getByRole("spinbutton", { name: label, exact: true });
+  await field.fill(String(value));
+  await field.blur();
+  await app.idle();
+}
+
+test("a sweep is fitted as on the command line, and the link holds the fit", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("sweep.csv"));
+  assert.match(await report(app).innerText(), /model-a on 2 × H100, fitted to 8 runs/);
+  await app.page.waitForFunction(() => location.hash.length > 200);
+  const native = loadlineJson("plan", "--bench", fixture("sweep.csv"));
+  assert.deepEqual(loadlineJson("plan", app.page.url()).sizing, native.sizing);
+});
+
+test("a run can be edited or left out", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("sweep.csv"));
+  await app.view("Hardware");
+  await enter(app, "Output tokens/s of run 3", 400);
+  assert.match(await report(app).innerText(), /line 4: its concurrency is 16/);
+  await app.page.getByRole("checkbox", { name: "Fit run 3" }).uncheck();
+  await app.idle();
+  assert.match(await report(app).innerText(), /fitted to 7 runs/);
+});
+
+test("what a file lacks is asked for, and the plan waits", async (t) => {
+  const app = await visit(t);
+  const before = await app.answer();
+  await app.open(fixture("vllm-throughput.json"));
+  assert.match(await report(app).innerText(), /lack the mean input length/);
+  assert.equal(await app.answer(), before);
+  await enter(app, "Mean input tokens", 1000);
+  assert.match(await report(app).innerText(), /1 is assumed/);
+  await enter(app, "GPUs that served it", 4);
+  assert.match(await report(app).innerText(), /on 4 × GPU, fitted to 1 run/);
+});
+
+test("one of several deployments is picked, and later files can join earlier ones", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("inferencemax-two-deployments.json"));
+  await report(app).getByRole("combobox").selectOption("1");
+  await app.idle();
+  assert.match(await app.answer(), /B200/);
+  await app.open(fixture("sglang-console.txt"));
+  await report(app).getByRole("button", { name: "Add the earlier 1 run" }).click();
+  await app.idle();
+  assert.match(await report(app).innerText(), /2 × B200, fitted to 2 runs/);
+});
+
+test("a file of failed requests is refused, and the plan survives", async (t) => {
+  const app = await visit(t);
+  const before = await app.answer();
+  const buffer = Buffer.from('{"completed": 0, "total_input_tokens": 0}');
+  await app.open({ name: "failed.json", mimeType: "application/json", buffer });
+  assert.match(await app.alert(), /failed\.json holds no result: every request failed/);
+  assert.equal(await app.answer(), before);
+});
+
+test("hardware comes from a preset, from specifications or from a flat rate", async (t) => {
+  const app = await visit(t);
+  await app.view("Hardware");
+  await app.page.getByRole("button", { name: "Use gpt-oss-120b on 1 × B200" }).click();
+  await app.idle();
+  assert.match(await app.answer(), /B200/);
+
+  await deployment(app).selectOption("specs");
+  await app.page.getByRole("combobox", { name: "Model", exact: true }).selectOption("Llama 3.1 405B");
+  await app.set("deployment.gpus_per_replica", 1);
+  assert.match(await app.page.locator(".source .bad").innerText(), /weights do not fit/);
+
+  await deployment(app).selectOption("flat");
+  await app.idle();
+  assert.equal(await app.stat("Error"), "Unknown");
+});

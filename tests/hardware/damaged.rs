@@ -1,0 +1,101 @@
+//! Fuzzing: whatever is read or fitted, nothing panics and every result is a valid scenario.
+//!
+//! `FUZZ_CASES` sets the number of damaged files, for a longer run.
+
+use loadline::{
+    engine::{
+        fit::{Answers, Arrivals, Fit, Point, Results},
+        hardware::{Capacity, Deployment, Mix},
+        scenario::Settings,
+    },
+    formats::benchmark,
+};
+use proptest::{prelude::*, sample::Index};
+use serde_json::json;
+
+use crate::{common::seeded, fixture, readers::SAMPLES};
+
+const SPLINTERS: [&str; 20] = [
+    "0", "-1", "1e308", "1e-320", "99999999999", "NaN", "Infinity", "-", "\"", "\\", ",", ";", "|", ":", "\n", "é", "±", "\u{1b}[",
+    "=====", "{\"",
+];
+
+fn cases() -> u32 {
+    std::env::var("FUZZ_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(4_000)
+}
+
+fn damaged_files() -> impl Strategy<Value = Vec<u8>> {
+    let names = SAMPLES.iter().map(|(name, _)| *name).chain(["sweep.csv", "request-log.csv"]);
+    let splinter = prop_oneof![
+        4 => prop::sample::select(&SPLINTERS[..]).prop_map(|text| text.as_bytes().to_vec()),
+        1 => prop::collection::vec(any::<u8>(), 0..4),
+    ];
+    let edits = prop::collection::vec((any::<Index>(), prop_oneof![9 => 0..6_usize, 1 => 0..600_usize], splinter), 1..5);
+    (prop::sample::select(names.map(fixture).collect::<Vec<_>>()), edits).prop_map(|(mut bytes, edits)| {
+        for (at, removed, inserted) in edits {
+            let at = at.index(bytes.len() + 1);
+            bytes.splice(at..(at + removed).min(bytes.len()), inserted);
+        }
+        bytes
+    })
+}
+
+fn wild_points() -> impl Strategy<Value = Point> {
+    let figure = |most: f64| {
+        let sized = (-3.0..most).prop_map(|power| Some(libm::pow(10.0, power)));
+        prop_oneof![1 => Just(None), 1 => Just(Some(0.0)), 8 => sized]
+    };
+    let arrivals = prop::option::of(prop::sample::select(&[Arrivals::Closed, Arrivals::Poisson, Arrivals::Even, Arrivals::Burst][..]));
+    ([2.0, 4.0, 2.5, 7.0, 5.0, 11.0, 11.0, 11.0].map(figure), arrivals).prop_map(|(figures, arrivals)| Point {
+        concurrency: figures[0],
+        request_rate: figures[1],
+        num_requests: figures[2],
+        input_tokens: figures[3],
+        output_tokens: figures[4],
+        output_tokens_per_s: figures[5],
+        mean_ttft_ms: figures[6],
+        mean_tpot_ms: figures[7],
+        arrivals,
+        ..Point::default()
+    })
+}
+
+fn assert_fit_is_sound(results: &Results) {
+    let Ok(fit) = Fit::new(results, &Answers::default(), &Deployment::default()) else { return };
+    let settings = Settings::from_document(json!({ "deployment": fit.deployment })).unwrap();
+    assert_eq!(settings.deployment, fit.deployment);
+    let requests_per_s = Capacity::new(&fit.deployment, 50.0).at(Mix::new(1000.0, 200.0)).requests_per_s;
+    assert!(requests_per_s > 0.0 && requests_per_s.is_finite());
+}
+
+proptest! {
+    #![proptest_config(seeded(cases()))]
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused(bytes in damaged_files()) {
+        benchmark::recognises(&bytes);
+        match benchmark::read("file", &bytes) {
+            Ok(results) => {
+                prop_assert!(!results.points.is_empty() || !results.replays.is_empty());
+                // JSON has no NaN or infinity, so a round trip shows that there is none.
+                prop_assert_eq!(&serde_json::from_value::<Results>(json!(results)).unwrap(), &results);
+                prop_assert!(results.problems().iter().all(|problem| problem.starts_with("file")));
+            }
+            Err(error) => prop_assert!(error.to_string().starts_with("file ") && error.problem.ends_with('.')),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(cases() / 40))]
+
+    #[test]
+    fn what_is_read_of_a_damaged_file_fits_soundly(bytes in damaged_files()) {
+        benchmark::read("file", &bytes).iter().for_each(assert_fit_is_sound);
+    }
+
+    #[test]
+    fn senseless_runs_fit_soundly(points in prop::collection::vec(wild_points(), 1..6)) {
+        assert_fit_is_sound(&points.into_iter().collect());
+    }
+}

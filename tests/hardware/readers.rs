@@ -1,0 +1,194 @@
+//! Each tool's output gives the right points. The fixtures describe one made-up run in each tool's words.
+
+use std::fs;
+
+use loadline::{
+    engine::fit::{Arrivals, Point},
+    formats::benchmark,
+};
+use serde_json::Value;
+
+use crate::{common::corpus, fixture, read};
+
+const FIELDS: [&str; 7] =
+    ["concurrency", "request_rate", "input_tokens", "output_tokens", "output_tokens_per_s", "mean_ttft_ms", "mean_tpot_ms"];
+const NO: f64 = f64::NAN;
+const CLOSED: [f64; 7] = [8.0, NO, 1000.0, 200.0, 800.0, 110.0, 9.5];
+const PACED: [f64; 7] = [NO, 4.0, 1000.0, 200.0, 800.0, 110.0, 9.5];
+const UNLOADED: [f64; 7] = [NO, NO, 1000.0, 200.0, 800.0, 110.0, 9.5];
+const BATCHED: [f64; 7] = [8.0, NO, 1000.0, 200.0, 800.0, 100.0, 9.5];
+const PROMPT: [f64; 7] = [1.0, NO, 1000.0, 0.0, NO, 125.0, NO];
+const GENERATION: [f64; 7] = [1.0, NO, 0.0, 200.0, 125.0, NO, 8.0];
+
+pub const SAMPLES: [(&str, &[[f64; 7]]); 18] = [
+    ("vllm-serve.json", &[CLOSED]),
+    ("vllm-console-two-runs.txt", &[CLOSED, PACED]),
+    ("vllm-throughput.json", &[[NO; 7]]),
+    ("vllm-throughput-console.txt", &[[NO, NO, NO, NO, 800.0, NO, NO]]),
+    ("sglang-bare-infinity.jsonl", &[CLOSED]),
+    ("sglang-console.txt", &[CLOSED]),
+    ("genai-perf-nanoseconds.json", &[CLOSED]),
+    ("aiperf.csv", &[UNLOADED]),
+    ("aiperf-console.txt", &[UNLOADED]),
+    ("guidellm-negative-ttft.json", &[CLOSED, [NO, 4.0, 1000.0, 200.0, 800.0, -3.0, 9.5]]),
+    ("inference-perf-halved-tpot.json", &[PACED]),
+    ("llmperf.json", &[CLOSED]),
+    ("inferencemax-two-deployments.json", &[CLOSED, CLOSED]),
+    ("trtllm-bench.txt", &[UNLOADED]),
+    ("mlperf-server.txt", &[[NO, 4.0, NO, NO, 800.0, 110.0, 9.5]]),
+    ("llama-cpp.md", &[BATCHED, PROMPT, GENERATION]),
+    ("llama-bench.csv", &[PROMPT, GENERATION]),
+    ("llama-batched-bench.jsonl", &[BATCHED]),
+];
+
+fn figures(point: &Point) -> [f64; 7] {
+    let Point { concurrency, request_rate, input_tokens, output_tokens, .. } = *point;
+    [concurrency, request_rate, input_tokens, output_tokens, point.output_tokens_per_s, point.mean_ttft_ms, point.mean_tpot_ms]
+        .map(|figure| figure.unwrap_or(NO))
+}
+
+#[track_caller]
+fn assert_points(name: &str, found: &[Point], expected: &[[f64; 7]]) {
+    assert_eq!(found.len(), expected.len(), "{name}");
+    for (found, expected) in found.iter().map(figures).zip(expected) {
+        let agree = |(a, b): (&f64, &f64)| (a - b).abs() <= 6e-4 || (a.is_nan() && b.is_nan());
+        assert!(found.iter().zip(expected).all(agree), "{name}: {found:?} is not {expected:?}");
+    }
+}
+
+fn refusal(text: &str) -> String {
+    benchmark::read("file", text.as_bytes()).unwrap_err().to_string()
+}
+
+#[test]
+fn every_tool_gives_its_points_however_the_text_was_saved() {
+    for (name, expected) in SAMPLES {
+        let text = String::from_utf8(fixture(name)).unwrap();
+        let utf_16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.clone().into_bytes(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf_16] {
+            assert!(benchmark::recognises(&bytes), "{name}");
+            assert_points(name, &read(bytes).points, expected);
+        }
+    }
+}
+
+#[test]
+fn real_results_give_their_expected_points() {
+    let Some(root) = corpus("benchmarks") else { return };
+    for (list, folder) in [("results/expected.json", ""), ("cases/expected.json", "cases")] {
+        let cases: Vec<Value> = serde_json::from_slice(&fs::read(root.join(list)).unwrap()).unwrap();
+        for case in cases {
+            let name = case["file"].as_str().unwrap();
+            let bytes = fs::read(root.join(folder).join(name)).unwrap();
+            assert!(benchmark::recognises(&bytes[..bytes.len().min(65_536)]), "{name}");
+            let outcome = benchmark::read("file", &bytes).map_err(|error| error.to_string());
+            if case["refused"] == true {
+                assert!(outcome.unwrap_err().contains("every request failed"));
+            } else if case["tool"] == "guidellm-csv" {
+                assert!(outcome.unwrap_err().contains("wider than its header"));
+            } else {
+                let figures = |point: &Value| FIELDS.map(|field| point[field].as_f64().unwrap_or(NO));
+                let expected: Vec<_> = case["points"].as_array().unwrap().iter().map(figures).collect();
+                assert_points(name, &outcome.unwrap().points, &expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn usage_files_are_not_taken_for_benchmarks() {
+    assert!(!benchmark::recognises(b"timestamp,input_tokens,output_tokens,ttft_ms,latency_ms\n1,2,3,4,5\n"));
+    assert!(!benchmark::recognises(b"hour,requests,output_tokens,mean_ttft_ms\n1,2,3,4\n"));
+    let Some(root) = corpus("usage") else { return };
+    for file in ["real", "cases"].iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap()) {
+        let path = file.unwrap().path();
+        let bytes = fs::read(&path).unwrap();
+        assert!(!benchmark::recognises(&bytes[..bytes.len().min(65_536)]), "{path:?}");
+    }
+}
+
+#[test]
+fn a_sweep_table_reads_the_same_however_a_spreadsheet_saved_it() {
+    let tables = [
+        "concurrency,input_tokens,output_tokens,output_tokens_per_s,mean_ttft_ms,mean_tpot_ms\n8,1000,200,800,110,9.5\n",
+        "Load test, March\n\nConcurrency;Input tokens;Output tokens;Output tokens per s;Mean TTFT (ms);Mean TPOT (ms)\n8;1.000;200;800,0;110,0;9,5\n;;;;;\n",
+        "note\tmean_tpot_ms\tmean_ttft_ms\tconcurrency\tinput_tokens\toutput_tokens\toutput_tokens_per_s\nwarm\t9.5 ms\t110\t8\t\"1,000\"\t200\t8E+02\nTotal\t9.5\t110\t8\t1000\t200\t800\n",
+    ];
+    for table in tables {
+        assert_points(table, &read(table).points, &[CLOSED]);
+    }
+}
+
+#[test]
+fn a_bad_row_is_skipped_with_its_line_and_column() {
+    let results = read("concurrency,mean_tpot_ms\n8,9.5\n16,fast\n32,11,5\n");
+    assert_eq!(results.points.len(), 1);
+    assert_eq!(
+        results.warnings,
+        [
+            "file line 3, column mean_tpot_ms: \"fast\" is not a number. The row was skipped.",
+            "file line 4, 3 cells under a header of 2. The row was skipped."
+        ]
+    );
+}
+
+#[test]
+fn gpu_counts_come_from_the_files_that_have_them() {
+    let gpus = |name| read(fixture(name)).setups().iter().map(|setup| setup.gpus).collect::<Vec<_>>();
+    assert_eq!(gpus("inferencemax-two-deployments.json"), [Some(4), Some(2)]);
+    assert_eq!(gpus("sglang-bare-infinity.jsonl"), [Some(2)]);
+    assert_eq!(gpus("trtllm-bench.txt"), [Some(4)]);
+    assert_eq!(gpus("vllm-serve.json"), [None]);
+}
+
+#[test]
+fn a_server_key_is_not_kept_and_words_in_strings_stay() {
+    let results = read(fixture("sglang-bare-infinity.jsonl"));
+    assert_eq!(results.points[0].setup.model, "org/NaN-Infinity");
+    assert!(!format!("{results:?}").contains("secret"));
+}
+
+#[test]
+fn a_run_with_no_load_is_a_burst_only_if_its_latency_says_so() {
+    let arrivals = |requests: u32| {
+        let text = format!(
+            "Successful requests: {requests}\nTotal input tokens: {}\nTotal generated tokens: {}\n\
+             Output token throughput (tok/s): 800\nMean TTFT (ms): 110\nMean TPOT (ms): 9.5\n",
+            1000 * requests,
+            200 * requests
+        );
+        read(text).points[0].arrivals
+    };
+    assert_eq!([arrivals(8), arrivals(80)], [Some(Arrivals::Burst), None]);
+}
+
+#[test]
+fn failures_and_contradictions_are_pointed_out() {
+    assert!(read(fixture("vllm-serve.json")).problems()[0].contains("2 of its requests failed"));
+    let negative = read(fixture("guidellm-negative-ttft.json"));
+    assert!(negative.points[1].left_out && negative.problems()[0].contains("TTFT is negative"));
+    let with_throughput = |tokens_per_s: u32| {
+        let header = "concurrency,input_tokens,output_tokens,output_tokens_per_s,mean_ttft_ms,mean_tpot_ms";
+        read(format!("{header}\n8,1000,200,{tokens_per_s},110,9.5\n")).problems().concat()
+    };
+    assert_eq!(with_throughput(800), "");
+    assert!(with_throughput(400).contains("for all GPUs"));
+    assert!(with_throughput(4800).contains("output tokens only"));
+}
+
+#[test]
+fn a_request_log_keeps_untimed_rows_as_load() {
+    let results = read(fixture("request-log.csv"));
+    assert_eq!((results.replays[0].requests.len(), results.timed_requests()), (5, 4));
+    let dated = read("timestamp,input_tokens,output_tokens,ttft_ms,latency_ms\n2026-01-01 10:00:02.5,9,9,1,2\n2026-01-01 10:00:00,9,9,1,2\n");
+    assert_eq!(dated.replays[0].requests[1].arrival_s, 2.5);
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    assert!(refusal("hello").contains("not a load-test result"));
+    assert!(refusal("{\"completed\": 0, \"total_input_tokens\": 0}").contains("every request failed"));
+    assert!(refusal("{\"completed\": 8,\n\"total_input_tokens\": 80").contains("cut short at line 2"));
+    assert!(refusal("Run Info,Run Info\nRun ID,Run Index\n").contains("JSON"));
+    assert!(refusal("arrival_s,input_tokens,output_tokens,ttft_ms,latency_ms\n0,1,2,,\n").contains("nothing to fit"));
+}
