@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["dist", "target"] },
+  { ignores: ["dist", "**/target"] },
   js.configs.recommended,
   {
     // Tests run in Node and hand functions to the page, so both sets of names are in use.

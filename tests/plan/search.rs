@@ -81,3 +81,21 @@ fn sampled_stretches_stand_for_the_whole_period() {
     assert_close(review.missed_share, 0.75, 0.02);
     assert!(!review.passes);
 }
+
+#[test]
+fn sampled_stretches_give_the_cost_of_a_month() {
+    // Each of the busier hours costs $10 over its estimate, and a quarter of a month's 730 hours are such.
+    let need: Vec<f64> = (0..2400).map(|hour| if hour % 24 < 6 { 90.0 } else { 10.0 }).collect();
+    let scenario = hourly(&need, &[]);
+    let plan = Plan::estimate(&scenario);
+    let template = Trial::new(&plan.settings, Period::Stretch { from_s: 0.0, to_s: 1.0 }).run(scenario.profile.clone(), None);
+    let report = |trial: &Trial| {
+        let mut report = Report { cost: template.estimated_cost, ..template.clone() };
+        if let Period::Stretch { from_s, to_s } = trial.period {
+            report.cost.api += f64::from(from_s % 86_400.0 < 21_600.0) * 10.0 * (to_s - from_s) / 3_600.0;
+        }
+        report
+    };
+    let checked = finish(plan.check(plan.outcome(), &async |trials: Vec<Trial>| trials.iter().map(report).collect()));
+    assert_close(checked.simulated_cost_per_month - plan.cost.per_month, 1_825.0, 0.03);
+}

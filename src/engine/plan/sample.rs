@@ -4,7 +4,7 @@ use super::{
     FleetSize, Plan, Settings,
     trial::{Period, Trial},
 };
-use crate::engine::{sim::Report, stats::ratio};
+use crate::engine::{demand::day::MONTH_S, sim::Report, stats::ratio};
 
 const STRETCH_S: f64 = 7_200.0;
 /// The fewest and the most that are drawn.
@@ -13,7 +13,16 @@ const STRETCHES: (f64, f64) = (10.0, 100.0);
 /// Trials whose missed shares, times their weights, add up to that of the whole period.
 pub(super) struct Sample {
     pub trials: Vec<Trial>,
-    weights: Vec<f64>,
+    weights: Vec<Weight>,
+}
+
+/// What one trial stands for.
+#[derive(Clone, Copy)]
+struct Weight {
+    /// A share of all requests.
+    requests: f64,
+    /// How many times its length occurs in a month.
+    times_a_month: f64,
 }
 
 impl Sample {
@@ -25,8 +34,16 @@ impl Sample {
         reports
             .iter()
             .zip(&self.weights)
-            .fold(0.0, |sum, (report, weight)| sum + weight * report.missed_share)
+            .fold(0.0, |sum, (report, weight)| sum + weight.requests * report.missed_share)
             .min(1.0)
+    }
+
+    /// The estimate's cost, corrected by what each stretch cost over its own estimate.
+    pub fn cost_per_month(&self, reports: &[Report], estimated_per_month: f64) -> f64 {
+        let extra = |(report, weight): (&Report, &Weight)| {
+            weight.times_a_month * (report.cost.total() - report.estimated_cost.total())
+        };
+        (estimated_per_month + reports.iter().zip(&self.weights).map(extra).sum::<f64>()).max(0.0)
     }
 
     /// A whole period speaks for itself; stretches must stay within `allowed_share` together.
@@ -51,8 +68,10 @@ impl Plan {
         };
         let requests = by_stretch(self.windows.loads.iter().map(|load| load.requests).collect());
         let total: f64 = requests.iter().sum();
+        let periods_a_month = ratio(MONTH_S, self.demand.covered_s.1 - self.demand.covered_s.0);
         if total <= budget {
-            return Sample { trials: vec![Trial::new(settings, Period::All)], weights: vec![1.0] };
+            let whole = Weight { requests: 1.0, times_a_month: periods_a_month };
+            return Sample { trials: vec![Trial::new(settings, Period::All)], weights: vec![whole] };
         }
         let missed = by_stretch(self.tiers.missed_by_window(fleet.reserved_replicas, fleet.max_replicas()));
         let (all_missed, all_roots) =
@@ -77,10 +96,9 @@ impl Plan {
                 let trial =
                     Trial::new(settings, Period::Stretch { from_s, to_s: to_s.min(timeline.end_s()) });
                 let request_budget = (4.0 * times * budget / draws) as u64;
-                (
-                    Trial { request_budget, ..trial },
-                    times * requests[stretch] / (draws * chance(stretch) * total),
-                )
+                let stands_for = times / (draws * chance(stretch));
+                let weight = Weight { requests: stands_for * requests[stretch] / total, times_a_month: stands_for * periods_a_month };
+                (Trial { request_budget, ..trial }, weight)
             })
         };
         let (trials, weights) = order.into_iter().filter_map(draw).unzip();

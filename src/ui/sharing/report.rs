@@ -78,7 +78,7 @@ fn memo(scenario: &Scenario, plan: &Plan) -> AnyView {
             </p>
             <dl class="figures">{figures.into_iter().map(figure).collect_view()}</dl>
             <h2>"Findings"</h2>
-            <dl class="terms">{term("Speed", speed)} {terms(findings(plan))}</dl>
+            <dl class="terms">{term("Speed", speed)} {term("Cost", cost)} {terms(findings(plan))}</dl>
             {warnings.map(|warnings| view! { <Notice tone=Tone::Warn>{list(warnings)}</Notice> })}
             {comparison()}
             {charts(plan)}
@@ -110,11 +110,15 @@ fn speed() -> String {
     }
 }
 
+fn cost() -> String {
+    let gap = app().simulation.fresh().and_then(|run| run.report.describe_cost_gap());
+    [app().plan.read().cost_arithmetic(), Vec::from_iter(gap)].concat().join(" ")
+}
+
 fn findings(plan: &Plan) -> Vec<(&'static str, String)> {
     let ceiling = plan.ceiling();
     let runway = plan.runway(ceiling.as_ref());
     vec![
-        ("Cost", plan.cost_arithmetic().join(" ")),
         ("Headroom", plan.headroom_summary(ceiling.as_ref())),
         ("Runway", format!("{} {}", runway.growth.describe(), plan.describe_order(&runway))),
         ("Return", plan.roi().verdict(&plan.settings.business)),

@@ -1,27 +1,30 @@
 //! The four figures beside the answer: cost, target, worst alert, and when capacity runs out.
 
-use loadline::engine::plan::{Plan, Resource, Severity};
+use loadline::engine::{plan::{Plan, Resource, Severity}, sim::Report};
 
 use crate::prelude::*;
 
 pub fn figures() -> impl IntoView {
-    // Kept apart from the target, which also follows the simulation.
+    // Kept apart from the cost and the target, which also follow the simulation.
     let estimated = Memo::new(|_| {
         let plan = app().plan.read();
         let ceiling = plan.ceiling();
-        [cost(&plan), alert(&plan, ceiling.as_ref()), runs_out(&plan, ceiling.as_ref())]
+        [alert(&plan, ceiling.as_ref()), runs_out(&plan, ceiling.as_ref())]
     });
     let all = move || {
-        let [cost, alert, runs_out] = estimated.get();
-        vec![cost, target(&app().plan.read()), alert, runs_out]
+        let ([alert, runs_out], plan) = (estimated.get(), app().plan.read());
+        vec![cost(&plan), target(&plan), alert, runs_out]
     };
     view! { <Stats figures=all /> }
 }
 
 fn cost(plan: &Plan) -> Figure {
+    let simulated = app().simulation.fresh();
+    let report = simulated.as_ref().map(|simulated| &simulated.report);
+    let note = report.and_then(Report::cost_gap_in_brief);
     Figure::new("Cost a year", words::money(plan.cost.per_year))
-        .note(format!("{} a million tokens", words::money(plan.cost_per_million_tokens())))
-        .arithmetic(plan.cost_arithmetic())
+        .note(note.unwrap_or_else(|| format!("{} a million tokens", words::money(plan.cost_per_million_tokens()))))
+        .arithmetic(plan.cost_arithmetic().into_iter().chain(report.and_then(Report::describe_cost_gap)))
 }
 
 /// The simulation decides. Until it has run on these inputs, the estimate speaks.

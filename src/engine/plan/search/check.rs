@@ -22,6 +22,8 @@ pub struct Checked {
     /// Over the whole period.
     pub simulated_missed_share: f64,
     pub busiest_missed_share: f64,
+    /// Fleets are ranked by `outcome.cost`, which has no sampling error.
+    pub simulated_cost_per_month: f64,
     /// Whether the whole period's figure comes from a sample of stretches.
     pub is_sampled: bool,
     pub passes: bool,
@@ -63,6 +65,7 @@ impl Plan {
             outcome,
             simulated_missed_share,
             busiest_missed_share,
+            simulated_cost_per_month: sample.cost_per_month(whole, outcome.cost.per_month),
             is_sampled,
             passes: sample.meets_target(whole, margin * self.tiers.allowed_missed_share())
                 && busiest.is_some_and(|report| report.meets_target),

@@ -91,8 +91,9 @@ impl Plan {
                 "There is no demand, so the cheapest plan is to buy nothing.".to_owned()
             }
             (Some(best), _) => format!(
-                "{} In simulation {} of requests miss the target, and {} in the busiest stretch.",
+                "{} Simulated with its bursts it costs {}, and {} of requests miss the target ({} in the busiest stretch).",
                 self.describe(&best.outcome),
+                words::money(best.simulated_cost_per_month),
                 words::percent(best.simulated_missed_share),
                 words::percent(best.busiest_missed_share),
             ),

@@ -1,5 +1,6 @@
 //! A plan put to the simulator: the period, the faults, and the system that the settings describe.
 
+mod cost_gap;
 mod estimated;
 mod fraction;
 mod period;

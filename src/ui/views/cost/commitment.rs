@@ -2,7 +2,7 @@
 
 use loadline::{
     chart::cost,
-    engine::plan::{Outcome, Plan},
+    engine::{plan::{Outcome, Plan}, sim::Report},
 };
 
 use super::{met_or_missed, recommendation};
@@ -28,10 +28,13 @@ pub fn cards() -> AnyView {
 fn figures(plan: &Plan) -> Vec<Figure> {
     let (cost, months) = (plan.cost, plan.settings.fleet.term_months);
     let term = words::plural(months.into(), "month");
+    let simulated = app().simulation.fresh();
+    let report = simulated.as_ref().map(|simulated| &simulated.report);
     vec![
         Figure::new("Cost a month", words::money(cost.per_month))
+            .note(report.and_then(Report::cost_gap_in_brief).unwrap_or_default())
             .basis("estimated")
-            .arithmetic(plan.cost_arithmetic()),
+            .arithmetic(plan.cost_arithmetic().into_iter().chain(report.and_then(Report::describe_cost_gap))),
         Figure::new("You sign for", words::money(cost.commitment))
             .note(format!("{} over {term}", words::plural(plan.fleet.reserved_gpus as f64, "GPU")))
             .arithmetic([format!(

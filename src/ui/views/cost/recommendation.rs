@@ -101,13 +101,14 @@ fn fleets(found: &Recommendation) -> TableData {
                 words::count(fleet.max_gpus as f64)
             ),
             words::money(checked.outcome.cost.per_month),
+            words::money(checked.simulated_cost_per_month),
             words::percent(checked.simulated_missed_share),
             words::percent(checked.busiest_missed_share),
             met_or_missed(checked.passes),
         ]
     };
     TableData::new(
-        ["GPUs", "Cost a month", "Missed in all", "In the busiest stretch", "Target"],
+        ["GPUs", "A month, estimated", "Simulated", "Missed in all", "In the busiest stretch", "Target"],
         found.tried.iter().map(row),
     )
     .mark(found.tried.iter().position(|checked| Some(checked) == found.best.as_ref()))

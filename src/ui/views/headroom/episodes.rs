@@ -1,7 +1,7 @@
 //! One resource's use over time, and its past episodes, each a click away.
 
 use loadline::{
-    chart::{Axis, Chart, Unit, headroom},
+    chart::headroom,
     engine::plan::{Episode, Resource},
 };
 
@@ -9,25 +9,23 @@ use crate::prelude::*;
 
 const LISTED: usize = 8;
 
-pub fn cards(resources: Memo<Vec<Resource>>) -> AnyView {
+/// `first` stands in for the moment between the last resource going and these cards going with it.
+pub fn cards(resources: Memo<Vec<Resource>>, first: Resource) -> AnyView {
     let (picked, link) = (RwSignal::new(String::new()), ChartLink::default());
     let resource = Memo::new(move |_| {
         let resources = resources.read();
-        resources.iter().find(|resource| resource.name == *picked.read()).or(resources.first()).cloned()
+        let found = resources.iter().find(|resource| resource.name == *picked.read());
+        found.or(resources.first()).unwrap_or(&first).clone()
     });
-    let chart = move || match &*resource.read() {
-        Some(resource) => headroom::timeline(&app().plan.read(), resource),
-        None => Chart::new("Use", Axis::linear("", Unit::Number), Axis::linear("", Unit::Share)),
-    };
+    let chart = move || headroom::timeline(&app().plan.read(), &resource.read());
     let options = move || {
         resources.read().iter().map(|resource| (resource.name.clone(), resource.name.clone())).collect()
     };
-    let name = move || resource.read().as_ref().map(|resource| resource.name.clone()).unwrap_or_default();
+    let name = move || resource.read().name.clone();
     let picker =
         move || view! { <Select label="Resource" options value=name on_pick=move |name| picked.set(name) /> };
     let worst = Memo::new(move |_| {
-        let mut episodes =
-            resource.read().as_ref().map(|resource| app().plan.read().episodes(resource)).unwrap_or_default();
+        let mut episodes = app().plan.read().episodes(&resource.read());
         episodes.sort_by(|a, b| b.peak.total_cmp(&a.peak));
         episodes.truncate(LISTED);
         episodes

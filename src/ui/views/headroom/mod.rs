@@ -26,7 +26,7 @@ pub fn view() -> AnyView {
             {verdicts(ceiling)}
             <Fold summary="Alert levels"><Inputs table="alerts" /></Fold>
         </Card>
-        <Show when=move || !resources.read().is_empty()>{episodes::cards(resources)}</Show>
+        <Show when=move || !resources.read().is_empty()>{resources.read_untracked().first().cloned().map(|first| episodes::cards(resources, first))}</Show>
         <Show when=move || ceiling.read().is_some()>
             <ChartCard half=true chart=runway_chart />
             <Card half=true title="When to order" caption=move || app().plan.read().describe_order(&runway.read())>

@@ -1,0 +1,99 @@
+// The Queue, Limits, Headroom and Cost views, each against the command line or a sum on paper.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { loadline, loadlineJson, projectFile, visit } from "./support/index.js";
+import { temporaryFile } from "./support/logs.js";
+
+const SMALL = ["--set", "demand.scale=0.05", "--set", "demand.estimate.days=7", "--set", "deployment.max_batch=4"];
+
+const open = (t, ...args) => visit(t, { link: loadlineJson("link", ...args).link });
+const button = (app, name) => app.page.getByRole("button", { name, exact: true });
+
+async function press(app, name) {
+  await button(app, name).click();
+  await app.idle();
+}
+
+test("the recommendation is the command line's, can be applied, and goes stale", async (t) => {
+  const app = await open(t, ...SMALL);
+  const { cheapest } = loadlineJson("plan", ...SMALL, "--confirm");
+  await app.view("Cost and ROI");
+  await press(app, "Find the cheapest plan");
+  const found = app.page.getByTestId("recommendation");
+  assert.ok((await found.innerText()).startsWith(cheapest.verdict));
+
+  await press(app, "Apply");
+  assert.equal(await (await app.field("fleet.reserved_replicas")).inputValue(), String(cheapest.committed_replicas));
+  assert.match(await found.innerText(), /This is the plan on screen/);
+  assert.equal(await app.stat("Speed target"), "Met");
+
+  await app.set("fleet.on_demand_per_gpu_hour", 3);
+  assert.match(await found.innerText(), /inputs have changed/);
+});
+
+test("a search and a whole-period run show progress and can be cancelled", async (t) => {
+  const app = await visit(t);
+  const answer = await app.answer();
+  for (const [view, start] of [
+    ["Cost and ROI", "Find the cheapest plan"],
+    ["Queue", "Simulate the whole period"],
+  ]) {
+    await app.view(view);
+    await button(app, start).click();
+    await app.page.waitForFunction(() => document.querySelector("[role=tabpanel] progress")?.value > 0);
+    await press(app, "Cancel");
+    assert.ok(await button(app, start).isVisible());
+    assert.equal(await app.answer(), answer);
+  }
+});
+
+test("zero demand, zero prices and a target out of reach each give a sentence", async (t) => {
+  for (const [keys, sentence] of [
+    [["demand.scale=0"], /no demand/],
+    [["fleet.on_demand_per_gpu_hour=0"], /priced at \$0/],
+    [["target.tpot_ms=1"], /No number of replicas meets the target/],
+  ]) {
+    const app = await open(t, ...SMALL, ...keys.flatMap((key) => ["--set", key]));
+    await app.view("Cost and ROI");
+    for (const question of ["What to commit to", "Does headroom pay?", "Self-host or not", "If the forecast is wrong"]) {
+      await press(app, question);
+      const text = await app.page.locator("main").textContent();
+      assert.match(text, sentence);
+      assert.doesNotMatch(text, /NaN|\binf\b|Infinity/);
+    }
+  }
+});
+
+test("a click on an episode zooms to it, and the exported rules are the command line's", async (t) => {
+  const app = await visit(t);
+  await app.view("Headroom");
+  await app.page.getByRole("group", { name: "Past episodes" }).getByRole("button").first().click();
+  assert.ok(await button(app, "Show all").isVisible());
+
+  const [download] = await Promise.all([app.page.waitForEvent("download"), press(app, "Export Prometheus rules")]);
+  const written = temporaryFile("rules.yml", "");
+  loadline("plan", "--alert-rules", written);
+  assert.equal(readFileSync(await download.path(), "utf8"), readFileSync(written, "utf8"));
+});
+
+test("the Queue view names the bottleneck, jumps to the worst stretch and tries other seeds", async (t) => {
+  const app = await open(t, projectFile("examples/surge-outruns-provisioning.toml"));
+  await app.view("Queue");
+  assert.match(await app.page.getByTestId("bottleneck").innerText(), /provisioning/i);
+  await press(app, "Jump to the worst stretch");
+  assert.ok((await button(app, "Show all").count()) >= 6, "every chart zooms with it");
+  await press(app, "Try 5 seeds");
+  assert.match(await app.page.getByTestId("seed-range").innerText(), /5 seeds/);
+});
+
+test("the Limits view says that tokens bind first, and a higher limit clears it", async (t) => {
+  const app = await open(t, projectFile("examples/token-limited.toml"));
+  await app.view("Limits");
+  assert.match(await app.stat("Binds first"), /^Tokens a minute/);
+  assert.equal(await app.stat("Speed target"), "Missed");
+  await app.set("providers.0.tokens_per_minute", 1e8);
+  assert.equal(await app.stat("Speed target"), "Met");
+});
