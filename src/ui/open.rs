@@ -11,7 +11,11 @@ use web_sys::{ClipboardEvent, DataTransfer, DragEvent, Element, Event, File, Fil
 use crate::{browser, prelude::*, sharing, usage, views, workers};
 
 pub fn files(list: Option<FileList>) {
-    open(list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect());
+    open(listed(list));
+}
+
+pub fn listed(list: Option<FileList>) -> Vec<File> {
+    list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
 }
 
 fn open(files: Vec<File>) {

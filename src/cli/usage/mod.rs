@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use loadline::{
     engine::{
-        demand::usage::{Gaps, Summary, UsageSettings, default_window},
+        demand::usage::{Gaps, Summary, UsageSettings},
         param::Span,
         stats::Percentiles,
         words,
@@ -51,21 +51,18 @@ pub fn run(args: &Args) -> Result<Output> {
         tenants: args.only_tenant.clone(),
         features: args.only_feature.clone(),
     };
-    let usage = &imported.usage;
-    let window = args.window.unwrap_or_else(|| default_window(usage.span_s(), usage.bucket_s(&settings)));
-    let summary = usage.summary(&settings, window.seconds());
+    let summary = imported.usage.summary(&settings, args.window);
     let mut warnings = imported.warnings(&settings);
-    if summary.stats.window_s != window.seconds() {
+    if let Some(window) = args.window.filter(|window| window.seconds() != summary.stats.window_s) {
         let used = words::duration(summary.stats.window_s.into());
         warnings.push(format!(
             "The usage has {}, so the window is {used} and not {window}.",
             summary.resolution()
         ));
     }
-    warnings.extend(summary.gap_warning("give --gaps missing"));
-    warnings.extend(
-        [90.0, 95.0, 99.0].into_iter().find_map(|percentile| summary.stats.too_short_for(percentile)),
-    );
+    // Of the percentiles that are listed, the first that there are too few windows for.
+    let percentile = [90.0, 95.0].into_iter().find(|at| summary.stats.too_short_for(*at).is_some());
+    warnings.extend(summary.warnings("give --gaps missing", percentile.unwrap_or(99.0)));
     Ok(Output {
         text: text(&summary, &imported.report),
         json: json(&summary, &imported.report),

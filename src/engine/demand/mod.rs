@@ -7,6 +7,7 @@ mod imported;
 pub mod lever;
 mod load;
 pub mod overlay;
+mod pattern;
 pub mod pulse;
 mod regrid;
 pub mod settings;

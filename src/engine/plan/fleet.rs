@@ -78,6 +78,11 @@ impl Scenario {
 }
 
 impl Fleet {
+    /// The highest percentile of demand that it is sized by.
+    pub fn highest_percentile(&self) -> f64 {
+        self.reserved_percentile.max(self.burst_percentile)
+    }
+
     /// The safety factor, once, and then up to a whole replica.
     pub fn replicas_for(&self, need: f64) -> u32 {
         whole_replicas(need * self.safety_factor)

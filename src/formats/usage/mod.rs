@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use import::Import;
 pub use mapping::{DateOrder, DecimalMark, Mapping, Preview, Role, RowsAre, TimeUnit, Values};
-pub use report::{FileReport, Reason, Report, Skip};
+pub use report::{FileReport, Reason, Report, Skip, file_names};
 
 use super::text::TextError;
 use crate::engine::demand::usage::{Usage, UsageSettings};

@@ -52,7 +52,7 @@ const GROUPS: [Group; 5] = [
 /// When a key is of use, for those that are not always.
 pub fn condition(key: &str) -> Option<fn(&Scenario) -> bool> {
     match key {
-        "usage" => Some(|scenario| scenario.profile.is_some()),
+        "usage" => Some(|_| usage::surveyed().is_some()),
         "deployment.step_ms" => Some(|scenario| scenario.settings.deployment.step_ms.is_some()),
         "deployment.flat" => Some(|scenario| scenario.settings.deployment.flat.is_some()),
         "deployment.specs" => Some(|scenario| scenario.settings.deployment.specs.is_some()),

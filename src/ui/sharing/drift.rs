@@ -47,14 +47,9 @@ pub fn start() {
             }
             return;
         }
-        // A change of window or filter totals the same files anew, which is no drift.
-        let is_refiltered = last.settings.usage != now.settings.usage
-            || last.settings.demand.window != now.settings.demand.window;
-        let is_same_source =
-            last.profile.zip(now.profile.as_ref()).is_some_and(|(last, now)| last.source == now.source);
         match (&now.profile, review.old.get_value()) {
             (None, _) => review.close(),
-            (Some(_), Some(old)) if !(is_refiltered && is_same_source) => review.show(&old, &now),
+            (Some(_), Some(old)) => review.show(&old, &now),
             _ => {}
         }
     });

@@ -47,6 +47,11 @@ pub fn start() {
     });
 }
 
+/// Makes the next change a part of the last step.
+pub fn continue_step() {
+    lasting::<History>().changed_ms.set_value(js_sys::Date::now());
+}
+
 impl History {
     /// Shows what the current entry stands for.
     fn follow_address(self, is_first: bool) {

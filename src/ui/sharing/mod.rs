@@ -10,8 +10,10 @@ mod saved;
 mod share;
 mod storage;
 
+use std::sync::Arc;
+
 use loadline::{
-    engine::scenario::Scenario,
+    engine::{demand::Profile, scenario::Scenario},
     formats::{export, link, scenario_file},
     worker::jobs::share::ReadScenario,
 };
@@ -40,6 +42,15 @@ pub fn open_link(text: &str) {
 fn open(scenario: Scenario) {
     drift::expect_from(&scenario);
     app().load(scenario);
+}
+
+/// Shows the same files totalled anew. That completes the change that called for it, and is no drift.
+pub fn amend_usage(profile: Arc<Profile>) {
+    history::continue_step();
+    app().edit(|scenario| {
+        scenario.profile = Some(profile);
+        drift::step_to(scenario);
+    });
 }
 
 /// In the top bar.

@@ -15,7 +15,7 @@ use crate::{
     engine::{
         demand::{
             Profile,
-            usage::{RequestLog, Summary, Usage, UsageSettings, WindowStats},
+            usage::{RequestLog, Summary, Usage, UsageSettings, WindowStats, windows_from},
         },
         param::Span,
     },
@@ -26,7 +26,6 @@ use crate::{
 /// Each slice is a round trip to the browser's file process, so they are long. The first is short,
 /// since a file is opened once just for a sample.
 const SLICE_BYTES: (f64, f64) = (1_048_576.0, 8_388_608.0);
-const WINDOWS_S: [u32; 7] = [1, 10, 60, 300, 900, 3_600, 86_400];
 
 /// What a worker keeps from one job to the next.
 #[derive(Default)]
@@ -121,8 +120,7 @@ pub struct Surveyed {
 impl Survey {
     fn of(self, usage: &Usage) -> Surveyed {
         let profile = Arc::new(usage.profile(&self.settings, self.window));
-        let summary =
-            usage.summary(&self.settings, self.window.map_or(profile.timeline.step_s, Span::seconds));
+        let summary = usage.summary(&self.settings, self.window);
         Surveyed { warnings: usage.warnings(&self.settings), survey: self, profile, summary }
     }
 }
@@ -154,16 +152,11 @@ impl Job for Windows {
 
     async fn run(self, context: &Context) -> Result<Vec<WindowStats>, String> {
         let usage = context.held.usage()?;
-        let bucket_s = usage.bucket_s(&self.0).unwrap_or(1);
-        let is_longer = |window_s: &u32| {
-            *window_s > bucket_s
-                && window_s.is_multiple_of(bucket_s)
-                && f64::from(*window_s) * 2.0 <= usage.span_s()
-        };
+        let windows_s = windows_from(usage.bucket_s(&self.0).unwrap_or(1), usage.span_s());
         let mut all = Vec::new();
-        for window_s in [bucket_s].into_iter().chain(WINDOWS_S.into_iter().filter(is_longer)) {
-            all.push(usage.window_stats(&self.0, window_s));
-            context.progress(all.len() as f64 / (WINDOWS_S.len() + 1) as f64).await;
+        for window_s in &windows_s {
+            all.push(usage.window_stats(&self.0, *window_s));
+            context.progress(all.len() as f64 / windows_s.len() as f64).await;
         }
         Ok(all)
     }

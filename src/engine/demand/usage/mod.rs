@@ -16,7 +16,7 @@ mod zone;
 pub use imported::{Figures, Usage, default_window};
 pub use labels::{Dimension, Labels};
 pub use log::{LoggedRequest, RequestLog};
-pub use percentiles::WindowStats;
+pub use percentiles::{WindowStats, windows_from};
 pub use profile::{Profile, RequestSize, TenantSeries};
 pub use rows::{Bucket, Buckets, Reduced, Request, Rows};
 pub use settings::{Gaps, UsageSettings};

@@ -9,6 +9,17 @@ use crate::engine::{
     words,
 };
 
+/// The windows that percentiles are listed at.
+const WINDOWS_S: [u32; 7] = [1, 10, 60, 300, 900, 3_600, 86_400];
+
+/// `step_s`, and the listed windows that are made of such steps and fit into the period twice.
+pub fn windows_from(step_s: u32, span_s: f64) -> Vec<u32> {
+    let fits = |window_s: &u32| {
+        *window_s > step_s && window_s.is_multiple_of(step_s) && f64::from(*window_s) * 2.0 <= span_s
+    };
+    [step_s].into_iter().chain(WINDOWS_S.into_iter().filter(fits)).collect()
+}
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct WindowStats {
     pub window_s: u32,
@@ -17,6 +28,7 @@ pub struct WindowStats {
     pub requests: Percentiles<f64>,
     pub input_tokens: Percentiles<f64>,
     pub output_tokens: Percentiles<f64>,
+    pub mean: Load,
     /// In tokens, or in requests if the files have no tokens.
     pub peak_over_mean: f64,
     /// When the busiest window begins.
@@ -46,14 +58,14 @@ impl Usage {
         let timeline = self.timeline(settings, window_s);
         let counted = Counted::of(&timeline, self.covered_s, self.missing_steps(settings, &timeline));
         let mut tallies: [Tally; 3] = Default::default();
-        let (mut weight, mut peak) = (0.0, (0.0, timeline.time_s(0)));
+        let (mut total, mut peak) = (Load::default(), (0.0, timeline.time_s(0)));
         let mut close = |(step, load): (usize, Load)| {
             if counted.holds(step) {
                 tallies
                     .iter_mut()
                     .zip([load.requests, load.input_tokens, load.output_tokens])
                     .for_each(|(tally, value)| tally.add(value));
-                weight += self.weight(&load);
+                total += load;
                 peak = if self.weight(&load) > peak.0 {
                     (self.weight(&load), timeline.time_s(step))
                 } else {
@@ -72,13 +84,14 @@ impl Usage {
         close(open);
         let windows = counted.len();
         let [requests, input_tokens, output_tokens] = tallies.map(|tally| tally.percentiles(windows));
-        let peak_over_mean = ratio(peak.0 * windows as f64, weight);
+        let peak_over_mean = ratio(peak.0 * windows as f64, self.weight(&total));
         WindowStats {
             window_s,
             windows,
             requests,
             input_tokens,
             output_tokens,
+            mean: total * ratio(1.0, windows as f64),
             peak_over_mean,
             peak_s: peak.1,
         }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dimension, Figures, Gaps, Rows, Usage, UsageSettings, WindowStats, log};
+use super::{Dimension, Figures, Gaps, Rows, Usage, UsageSettings, WindowStats, default_window, log};
 use crate::engine::{
-    demand::{Clock, Load},
+    demand::{Clock, Load, day::DAY_S},
+    param::Span,
     stats::{Percentiles, Ranked, ratio},
     words,
 };
@@ -63,15 +64,19 @@ pub struct Customers {
     /// One customer's share of all tokens.
     pub share: Percentiles<f64>,
     pub top_tenth_share: f64,
+    /// What all of them use on a mean day: tokens, or requests if there are none.
+    pub per_day: f64,
 }
 
 impl Usage {
-    pub fn summary(&self, settings: &UsageSettings, window_s: u32) -> Summary {
+    /// `window` is the sizing window, if the user chose one.
+    pub fn summary(&self, settings: &UsageSettings, window: Option<Span>) -> Summary {
+        let window = window.unwrap_or_else(|| default_window(self.span_s(), self.bucket_s(settings)));
         let kept = self.labels.kept(settings);
         let kept = kept.as_deref();
         let mut total = Load::default();
         self.visit(kept, false, |_, _, load| total += load);
-        let stats = self.window_stats(settings, window_s);
+        let stats = self.window_stats(settings, window.seconds());
         let gaps = self.gaps();
         let longest_s = gaps.iter().copied().rev().max_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
         let total_s = gaps.iter().map(|(from_s, to_s)| to_s - from_s).sum();
@@ -136,6 +141,7 @@ impl Usage {
             count: weights.len(),
             share: Ranked::new(weights.iter().map(|weight| weight / all)).summary(),
             top_tenth_share: weights[..weights.len().div_ceil(10)].iter().sum::<f64>() / all,
+            per_day: ratio(all * DAY_S, self.span_s()),
         })
     }
 }
@@ -194,9 +200,15 @@ impl Summary {
         ))
     }
 
-    /// Given when gaps count as idle and are long enough to lower the percentiles if they were not.
-    pub fn gap_warning(&self, remedy: &str) -> Option<String> {
-        self.gaps.as_ref().filter(|gaps| gaps.are == Gaps::Idle && gaps.total_s > 0.05 * self.span_s())?;
-        Some(format!("{} If data is missing there, {remedy}.", self.describe_gaps()?))
+    /// Whether gaps count as idle and are long enough to lower the percentiles if they were not.
+    pub fn has_long_idle_gaps(&self) -> bool {
+        self.gaps.as_ref().is_some_and(|gaps| gaps.are == Gaps::Idle && gaps.total_s > 0.05 * self.span_s())
+    }
+
+    /// What may make a percentile mislead. `remedy` says how to declare gaps missing.
+    pub fn warnings(&self, remedy: &str, percentile: f64) -> Vec<String> {
+        let gaps = self.describe_gaps().filter(|_| self.has_long_idle_gaps());
+        let gaps = gaps.map(|gaps| format!("{gaps} If data is missing there, {remedy}."));
+        gaps.into_iter().chain(self.stats.too_short_for(percentile)).collect()
     }
 }

@@ -1,0 +1,97 @@
+//! Demand over time, over the week and over an assumed day.
+
+use crate::{
+    chart::{Axis, Chart, Ink, Series, Shade, Unit},
+    engine::{
+        demand::{Clock, Load, day::DayShape},
+        plan::Plan,
+        stats::ratio,
+        words,
+    },
+};
+
+const DAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+pub fn tokens(plan: &Plan) -> Chart {
+    let area = |name, ink, figure| Series::area(name, ink, by_minute(plan, figure)).stacked().stepped();
+    over_time(plan, "Tokens", Load::tokens)
+        .with(area("Output", Ink::Output, |load: &Load| load.output_tokens))
+        .with(area("Input", Ink::Input, |load: &Load| load.input_tokens))
+        .height(220.0)
+}
+
+pub fn requests(plan: &Plan) -> Chart {
+    let figure = |load: &Load| load.requests;
+    over_time(plan, "Requests", figure).with(Series::area("", Ink::Requests, by_minute(plan, figure)).stepped()).height(160.0)
+}
+
+fn by_minute(plan: &Plan, figure: fn(&Load) -> f64) -> Vec<(f64, f64)> {
+    let timeline = &plan.windows.timeline;
+    Series::over(timeline, plan.windows.loads.iter().map(|load| figure(load) * 60.0 / f64::from(timeline.step_s)))
+}
+
+fn over_time(plan: &Plan, name: &str, figure: fn(&Load) -> f64) -> Chart {
+    let (windows, timeline) = (&plan.windows, &plan.windows.timeline);
+    let window_s = f64::from(timeline.step_s);
+    let caption = windows.busiest(figure).filter(|_| plan.has_demand()).map_or_else(
+        || "There is no demand.".to_owned(),
+        |step| {
+            format!(
+                "The busiest {}, from {}, has {} a minute, against a mean of {}. Drag across the chart to zoom.",
+                words::duration(window_s),
+                timeline.clock.instant(timeline.time_s(step)),
+                words::compact(figure(&windows.loads[step]) * 60.0 / window_s),
+                words::compact(figure(&windows.rate()) * 60.0),
+            )
+        },
+    );
+    let missing = plan.demand.missing_s.iter().map(|(from_s, to_s)| Shade::x(*from_s, *to_s, "Missing data", Ink::Muted));
+    Chart::new(format!("{name} over time"), Axis::time(&timeline.clock), Axis::linear(format!("{name} a minute"), Unit::Number))
+        .caption(caption)
+        .shades(missing)
+}
+
+pub fn week(plan: &Plan) -> Chart {
+    let (hours, timeline) = (plan.windows.week(), &plan.windows.timeline);
+    let seen = || hours.iter().enumerate().filter_map(|(hour, rate)| Some((hour, (*rate)?)));
+    let mut caption = match seen().rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| plan.has_demand()) {
+        Some((hour, rate)) => format!(
+            "{} from {:02}:00 is the busiest, at {} the mean.",
+            DAYS[hour / 24],
+            hour % 24,
+            words::times(ratio(rate, plan.windows.rate().tokens()))
+        ),
+        None => "There is no demand.".to_owned(),
+    };
+    if timeline.step_s > 3_600 {
+        caption += " Choose a sizing window of an hour or less to tell the hours apart.";
+    }
+    let zone = match &timeline.clock {
+        Clock::Relative => {
+            caption += " There are no dates, so the start is taken as Monday at midnight.";
+            "Hour of the day".to_owned()
+        }
+        Clock::Calendar { zone, .. } => format!("Hour of the day ({zone})"),
+    };
+    let rows = hours.chunks(24).map(|day| day.iter().map(|rate| rate.map_or(f64::NAN, |rate| rate * 60.0)).collect());
+    Chart::new("The week, hour by hour", hour_axis(zone), Axis::categories("", DAYS.map(|day| &day[..3])))
+        .caption(caption)
+        .heat("Mean tokens a minute", Unit::Number, Ink::Input, rows.collect())
+        .height(210.0)
+}
+
+pub fn day_shape(shape: &DayShape) -> Chart {
+    let caption = format!(
+        "The usage does not say which hours are busy. Assuming {} makes the busiest hour {} the day's mean. Change it under Demand, in the inputs.",
+        shape.describe(),
+        words::times(shape.peak_over_mean())
+    );
+    Chart::new("The assumed shape of a day", hour_axis("Hour of the day".to_owned()), Axis::linear("Share of the day", Unit::Share))
+        .caption(caption)
+        .with(Series::bars("", Ink::Muted, shape.hourly_shares()))
+        .height(150.0)
+}
+
+fn hour_axis(label: String) -> Axis {
+    Axis::categories(label, (0..24).map(|hour| format!("{hour:02}")))
+}
