@@ -26,7 +26,6 @@ fn requests_per_s(model: &str) -> Result<f64, Box<dyn Error>> {
     simulator.run_with_callback(|_| {})?;
     let elapsed_s = started.elapsed().as_secs_f64();
     assert_eq!(simulator.summary().requests.completed, u64::from(REQUESTS));
-    eprintln!("{model} {}", f64::from(REQUESTS) / elapsed_s);
     Ok(f64::from(REQUESTS) / elapsed_s)
 }
 
