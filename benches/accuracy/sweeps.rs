@@ -21,11 +21,15 @@ impl Corpus {
 
     /// The files of a folder whose names begin so, by name.
     pub fn read(&self, folder: &str, prefix: &str) -> Vec<(String, Results)> {
-        let names = fs::read_dir(self.0.join(folder)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        let mut names: Vec<String> = names.filter(|name| name.starts_with(prefix) && name.ends_with(".csv")).collect();
+        let names = fs::read_dir(self.0.join(folder))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<String> =
+            names.filter(|name| name.starts_with(prefix) && name.ends_with(".csv")).collect();
         names.sort();
         let read = |name: String| {
-            let results = benchmark::read(&name, &fs::read(self.0.join(folder).join(&name)).unwrap()).unwrap();
+            let results =
+                benchmark::read(&name, &fs::read(self.0.join(folder).join(&name)).unwrap()).unwrap();
             (name.replace(".csv", ""), results)
         };
         names.into_iter().map(read).collect()
@@ -51,7 +55,9 @@ pub struct Errors([Vec<f64>; 3]);
 impl Errors {
     pub fn add(&mut self, predicted: &Point, measured: &Point) {
         let figures = |point: &Point| [point.output_tokens_per_s, point.mean_tpot_ms, point.mean_ttft_ms];
-        for ((errors, predicted), measured) in self.0.iter_mut().zip(figures(predicted)).zip(figures(measured)) {
+        for ((errors, predicted), measured) in
+            self.0.iter_mut().zip(figures(predicted)).zip(figures(measured))
+        {
             errors.extend(measured.map(|measured| predicted.unwrap_or(0.0) / measured - 1.0));
         }
     }

@@ -62,7 +62,9 @@ impl ScenarioArgs {
             warnings.extend(imported.usage.drop_unmatched_filters(&mut settings.usage));
             warnings.extend(imported.warnings(&settings.usage));
             let summary = imported.usage.summary(&settings.usage, settings.demand.window);
-            warnings.extend(summary.warnings("give --set usage.gaps=missing", settings.fleet.highest_percentile()));
+            warnings.extend(
+                summary.warnings("give --set usage.gaps=missing", settings.fleet.highest_percentile()),
+            );
             log = imported.usage.log(&settings.usage);
             scenario.profile =
                 Some(Arc::new(imported.usage.profile(&settings.usage, settings.demand.window)));

@@ -13,7 +13,10 @@ use crate::{
 };
 
 fn linear() -> Deployment {
-    Deployment { step_ms: Some(StepCost { fixed: 10.0, per_sequence: 1.0, ..StepCost::default() }), ..Deployment::default() }
+    Deployment {
+        step_ms: Some(StepCost { fixed: 10.0, per_sequence: 1.0, ..StepCost::default() }),
+        ..Deployment::default()
+    }
 }
 
 #[test]
@@ -23,7 +26,8 @@ fn a_flat_rate_is_for_each_gpu_and_charges_every_token() {
         gpus_per_replica: Some(gpus),
         ..Deployment::default()
     };
-    let per_minute = |deployment| 60.0 * Capacity::new(&deployment, 50.0).at(Mix::new(2000.0, 500.0)).requests_per_s;
+    let per_minute =
+        |deployment| 60.0 * Capacity::new(&deployment, 50.0).at(Mix::new(2000.0, 500.0)).requests_per_s;
     assert_close(per_minute(flat(None, 1)), 12.0, 1e-12);
     assert_close(per_minute(flat(Some(2000.0), 1)), 10.0, 1e-12);
     assert_close(per_minute(flat(Some(2000.0), 4)), 40.0, 1e-12);
@@ -32,7 +36,8 @@ fn a_flat_rate_is_for_each_gpu_and_charges_every_token() {
 
 #[test]
 fn each_limit_binds_where_it_should() {
-    let at = |deployment: Deployment, tpot_ms| Capacity::new(&deployment, tpot_ms).at(Mix::new(1500.0, 1000.0));
+    let at =
+        |deployment: Deployment, tpot_ms| Capacity::new(&deployment, tpot_ms).at(Mix::new(1500.0, 1000.0));
     // A step of 10 + B ms gives each of B requests a token.
     let cases = [
         (at(linear(), 50.0), Bound::Tpot, 40.0),
@@ -51,7 +56,8 @@ fn each_limit_binds_where_it_should() {
 #[test]
 fn cached_input_skips_prefill_and_still_takes_memory() {
     let step_ms = Some(StepCost { per_prefill_token: 0.1, ..StepCost::default() });
-    let capacity = Capacity::new(&Deployment { step_ms, kv_tokens: Some(100_000), ..Deployment::default() }, 1e6);
+    let capacity =
+        Capacity::new(&Deployment { step_ms, kv_tokens: Some(100_000), ..Deployment::default() }, 1e6);
     let point = capacity.at(Mix { cached_input_tokens: 3000.0, ..Mix::new(4000.0, 2000.0) });
     assert_close(point.requests_per_s, 10.0, 1e-9);
     assert_close(point.batch, 20.0, 1e-9);
@@ -76,7 +82,12 @@ fn an_alternative_needs_the_gpus_that_its_own_plan_would() {
     for alternative in Plan::estimate(&scenario).alternatives() {
         let mut switched = scenario.clone();
         switched.settings.deployment = alternative.deployment.clone();
-        assert_eq!(alternative.gpus, Plan::estimate(&switched).sizing().gpus.p95, "{}", alternative.deployment.label());
+        assert_eq!(
+            alternative.gpus,
+            Plan::estimate(&switched).sizing().gpus.p95,
+            "{}",
+            alternative.deployment.label()
+        );
     }
 }
 

@@ -13,12 +13,19 @@ const TWO: &str = "tests/fixtures/hardware/inferencemax-two-deployments.json";
 fn predictions_come_a_row_each_and_ignore_the_rows_results() {
     let folder = tempfile::tempdir().unwrap();
     let loads = folder.path().join("loads.csv");
-    fs::write(&loads, "concurrency,input_tokens,output_tokens,mean_tpot_ms\n16,1000,200,soon\n,1000,200,1\n256,1000,200,\n").unwrap();
+    fs::write(
+        &loads,
+        "concurrency,input_tokens,output_tokens,mean_tpot_ms\n16,1000,200,soon\n,1000,200,1\n256,1000,200,\n",
+    )
+    .unwrap();
     let output = loadline_json(["bench", SWEEP, "--predict", loads.to_str().unwrap()]);
     let tpot_ms = |list: &str, row: usize| output[list][row]["mean_tpot_ms"].as_f64();
     assert_close(tpot_ms("predictions", 0).unwrap(), tpot_ms("points", 2).unwrap(), 0.05);
     assert_eq!(tpot_ms("predictions", 1), None);
-    assert!(tpot_ms("predictions", 2).unwrap() > 2.0 * tpot_ms("points", 3).unwrap(), "the measured batch is no cap");
+    assert!(
+        tpot_ms("predictions", 2).unwrap() > 2.0 * tpot_ms("points", 3).unwrap(),
+        "the measured batch is no cap"
+    );
     assert!(output["warnings"].to_string().contains("loads.csv line 3"));
 }
 
@@ -55,14 +62,20 @@ fn the_printed_table_plans_as_the_benchmark_does() {
     fs::write(&scenario, loadline(["bench", SWEEP, "--toml"]).stdout).unwrap();
     let from_table = loadline_json(["plan", scenario.to_str().unwrap()]);
     fs::write(&scenario, "version = 1").unwrap();
-    assert_eq!(from_table["sizing"], loadline_json(["plan", scenario.to_str().unwrap(), "--bench", SWEEP])["sizing"]);
+    assert_eq!(
+        from_table["sizing"],
+        loadline_json(["plan", scenario.to_str().unwrap(), "--bench", SWEEP])["sizing"]
+    );
 }
 
 #[test]
 fn a_link_with_fitted_hardware_stays_short() {
     for hardware in [["--bench", SWEEP], ["--preset", "MI355X"]] {
         let link = loadline_json(["link", hardware[0], hardware[1]])["link"].as_str().unwrap().to_owned();
-        assert_eq!(loadline_json(["plan", &link])["sizing"], loadline_json(["plan", hardware[0], hardware[1]])["sizing"]);
+        assert_eq!(
+            loadline_json(["plan", &link])["sizing"],
+            loadline_json(["plan", hardware[0], hardware[1]])["sizing"]
+        );
         assert!(link.len() < 1_400, "{}", link.len());
     }
 }

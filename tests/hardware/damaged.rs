@@ -1,6 +1,4 @@
 //! Fuzzing: whatever is read or fitted, nothing panics and every result is a valid scenario.
-//!
-//! `FUZZ_CASES` sets the number of damaged files, for a longer run.
 
 use loadline::{
     engine::{
@@ -10,34 +8,21 @@ use loadline::{
     },
     formats::benchmark,
 };
-use proptest::{prelude::*, sample::Index};
+use proptest::prelude::*;
 use serde_json::json;
 
-use crate::{common::seeded, fixture, readers::SAMPLES};
-
-const SPLINTERS: [&str; 20] = [
-    "0", "-1", "1e308", "1e-320", "99999999999", "NaN", "Infinity", "-", "\"", "\\", ",", ";", "|", ":", "\n", "é", "±", "\u{1b}[",
-    "=====", "{\"",
-];
-
-fn cases() -> u32 {
-    std::env::var("FUZZ_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(4_000)
-}
+use crate::{
+    common::{
+        damage::{cases, damaged},
+        seeded,
+    },
+    fixture,
+    readers::SAMPLES,
+};
 
 fn damaged_files() -> impl Strategy<Value = Vec<u8>> {
     let names = SAMPLES.iter().map(|(name, _)| *name).chain(["sweep.csv", "request-log.csv"]);
-    let splinter = prop_oneof![
-        4 => prop::sample::select(&SPLINTERS[..]).prop_map(|text| text.as_bytes().to_vec()),
-        1 => prop::collection::vec(any::<u8>(), 0..4),
-    ];
-    let edits = prop::collection::vec((any::<Index>(), prop_oneof![9 => 0..6_usize, 1 => 0..600_usize], splinter), 1..5);
-    (prop::sample::select(names.map(fixture).collect::<Vec<_>>()), edits).prop_map(|(mut bytes, edits)| {
-        for (at, removed, inserted) in edits {
-            let at = at.index(bytes.len() + 1);
-            bytes.splice(at..(at + removed).min(bytes.len()), inserted);
-        }
-        bytes
-    })
+    damaged(names.map(fixture).collect())
 }
 
 fn wild_points() -> impl Strategy<Value = Point> {
@@ -45,18 +30,22 @@ fn wild_points() -> impl Strategy<Value = Point> {
         let sized = (-3.0..most).prop_map(|power| Some(libm::pow(10.0, power)));
         prop_oneof![1 => Just(None), 1 => Just(Some(0.0)), 8 => sized]
     };
-    let arrivals = prop::option::of(prop::sample::select(&[Arrivals::Closed, Arrivals::Poisson, Arrivals::Even, Arrivals::Burst][..]));
-    ([2.0, 4.0, 2.5, 7.0, 5.0, 11.0, 11.0, 11.0].map(figure), arrivals).prop_map(|(figures, arrivals)| Point {
-        concurrency: figures[0],
-        request_rate: figures[1],
-        num_requests: figures[2],
-        input_tokens: figures[3],
-        output_tokens: figures[4],
-        output_tokens_per_s: figures[5],
-        mean_ttft_ms: figures[6],
-        mean_tpot_ms: figures[7],
-        arrivals,
-        ..Point::default()
+    let arrivals = prop::option::of(prop::sample::select(
+        &[Arrivals::Closed, Arrivals::Poisson, Arrivals::Even, Arrivals::Burst][..],
+    ));
+    ([2.0, 4.0, 2.5, 7.0, 5.0, 11.0, 11.0, 11.0].map(figure), arrivals).prop_map(|(figures, arrivals)| {
+        Point {
+            concurrency: figures[0],
+            request_rate: figures[1],
+            num_requests: figures[2],
+            input_tokens: figures[3],
+            output_tokens: figures[4],
+            output_tokens_per_s: figures[5],
+            mean_ttft_ms: figures[6],
+            mean_tpot_ms: figures[7],
+            arrivals,
+            ..Point::default()
+        }
     })
 }
 

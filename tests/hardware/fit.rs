@@ -44,7 +44,12 @@ fn measure(model: &ReplicaModel, loads: impl IntoIterator<Item = Point>) -> Resu
 
 fn sweep(model: &ReplicaModel) -> Results {
     let shapes = [(500.0, 200.0), (4000.0, 200.0), (500.0, 1500.0)];
-    measure(model, shapes.into_iter().flat_map(|(input, output)| [1.0, 8.0, 32.0, 96.0].map(|clients| closed(clients, input, output))))
+    measure(
+        model,
+        shapes
+            .into_iter()
+            .flat_map(|(input, output)| [1.0, 8.0, 32.0, 96.0].map(|clients| closed(clients, input, output))),
+    )
 }
 
 fn fit(results: &Results) -> Fit {
@@ -62,7 +67,12 @@ fn assert_predicts(fit: &Fit, measured: &Point, tolerance: f64) {
 #[test]
 fn a_known_replica_is_predicted_on_other_shapes_and_loads() {
     let fit = fit(&sweep(&truth()));
-    let paced = |arrivals| Point { concurrency: None, request_rate: Some(5.0), arrivals: Some(arrivals), ..closed(0.0, 1500.0, 300.0) };
+    let paced = |arrivals| Point {
+        concurrency: None,
+        request_rate: Some(5.0),
+        arrivals: Some(arrivals),
+        ..closed(0.0, 1500.0, 300.0)
+    };
     let burst = Point { arrivals: Some(Arrivals::Burst), ..closed(40.0, 1000.0, 300.0) };
     let loads = [closed(200.0, 2000.0, 700.0), paced(Arrivals::Poisson), paced(Arrivals::Even), burst];
     measure(&truth(), loads).points.iter().for_each(|run| assert_predicts(&fit, run, 0.03));
@@ -85,7 +95,11 @@ fn a_plateau_is_told_to_be_a_batch_limit_or_memory() {
 fn one_stalled_run_is_pointed_out_and_bends_nothing() {
     let mut results = sweep(&truth());
     let sound = results.points[2].clone();
-    results.points[2] = Point { origin: "run 3".into(), mean_tpot_ms: sound.mean_tpot_ms.map(|ms| 2.0 * ms), ..sound.clone() };
+    results.points[2] = Point {
+        origin: "run 3".into(),
+        mean_tpot_ms: sound.mean_tpot_ms.map(|ms| 2.0 * ms),
+        ..sound.clone()
+    };
     let fit = fit(&results);
     assert_predicts(&fit, &sound, 0.02);
     assert!(fit.warnings.concat().contains("run 3"));
@@ -104,14 +118,25 @@ fn a_single_result_is_reproduced_and_the_prior_is_owned_up_to() {
 #[test]
 fn the_users_limits_are_held_and_those_of_other_hardware_are_not() {
     let results = sweep(&ReplicaModel { max_batch: 40, step_token_budget: 1024, ..truth() });
-    let given = Deployment { max_batch: Some(40), step_token_budget: Some(1024), speed: 2.0, ..Deployment::default() };
+    let given = Deployment {
+        max_batch: Some(40),
+        step_token_budget: Some(1024),
+        speed: 2.0,
+        ..Deployment::default()
+    };
     let held = Fit::new(&results, &Answers::default(), &given).unwrap().deployment;
     assert_eq!((held.model().max_batch, held.model().step_token_budget, held.speed), (40, 1024, 2.0));
     assert_close(held.step_ms.unwrap().per_prefill_token, 0.05, 0.05);
     let limited = DEPLOYMENTS.iter().find(|preset| preset.model().kv_tokens < 100_000).unwrap();
     assert_eq!(Fit::new(&results, &Answers::default(), limited).unwrap(), fit(&results));
     let too_small = Deployment { max_batch: Some(8), ..Deployment::default() };
-    assert!(Fit::new(&results, &Answers::default(), &too_small).unwrap().warnings.concat().contains("max_batch is 8"));
+    assert!(
+        Fit::new(&results, &Answers::default(), &too_small)
+            .unwrap()
+            .warnings
+            .concat()
+            .contains("max_batch is 8")
+    );
 }
 
 #[test]
@@ -134,7 +159,12 @@ fn traffic_outside_the_runs_is_warned_of_with_a_command() {
     assert!(warning.contains("prompts of 30,000 tokens (measured: 500 to 4,000)"), "{warning}");
     assert!(warning.contains("vllm bench serve") && warning.contains("--random-input-len 30000"));
     let raised = Deployment { max_batch: Some(200), ..deployment };
-    assert!(raised.warnings(Mix::new(500.0, 500.0), 500.0).concat().contains("a batch of 200 (measured: up to 96)"));
+    assert!(
+        raised
+            .warnings(Mix::new(500.0, 500.0), 500.0)
+            .concat()
+            .contains("a batch of 200 (measured: up to 96)")
+    );
 }
 
 #[test]
@@ -149,19 +179,31 @@ fn a_long_sweep_is_thinned_and_keeps_its_range() {
 fn real_sweeps_are_predicted_between_their_concurrencies() {
     let Some(folder) = corpus("benchmarks/sweeps") else { return };
     let points = read(fs::read(folder.join("imax_gptoss_h100x2_vllm.csv")).unwrap()).points;
-    let (unseen, seen): (Vec<_>, Vec<_>) = points.into_iter().partition(|run| matches!(run.concurrency, Some(8.0 | 32.0)));
+    let (unseen, seen): (Vec<_>, Vec<_>) =
+        points.into_iter().partition(|run| matches!(run.concurrency, Some(8.0 | 32.0)));
     let fit = fit(&seen.into_iter().collect());
-    let error = |run: &Point| fit.predict(run).unwrap().mean_tpot_ms.unwrap() / run.mean_tpot_ms.unwrap() - 1.0;
+    let error =
+        |run: &Point| fit.predict(run).unwrap().mean_tpot_ms.unwrap() / run.mean_tpot_ms.unwrap() - 1.0;
     assert!(Spread::of(unseen.iter().map(error)).unwrap().median < 0.02);
 }
 
 #[test]
 fn real_sweeps_saturate_where_they_were_measured_to() {
     let Some(folder) = corpus("benchmarks/sweeps") else { return };
-    for name in ["llmd_llama70b_h100_1xtp2", "llmd_llama70b_h100_1xtp4", "infperf_llama8b_h100_seqs128", "infperf_llama8b_h100_seqs192"] {
+    for name in [
+        "llmd_llama70b_h100_1xtp2",
+        "llmd_llama70b_h100_1xtp4",
+        "infperf_llama8b_h100_seqs128",
+        "infperf_llama8b_h100_seqs192",
+    ] {
         let results = read(fs::read(folder.join(format!("{name}.csv"))).unwrap());
         let highest = results.points.iter().filter_map(|run| run.output_tokens_per_s).fold(0.0, f64::max);
-        let flood = Point { concurrency: Some(1024.0), request_rate: None, num_requests: None, ..results.points[5].clone() };
+        let flood = Point {
+            concurrency: Some(1024.0),
+            request_rate: None,
+            num_requests: None,
+            ..results.points[5].clone()
+        };
         assert_close(fit(&results).predict(&flood).unwrap().output_tokens_per_s.unwrap(), highest, 0.05);
     }
 }
@@ -173,7 +215,10 @@ fn the_start_of_a_real_log_predicts_the_rest() {
         let all = read(fs::read(folder.join(name)).unwrap()).replays.remove(0).requests;
         let mut requests = all.clone();
         requests[100..].iter_mut().for_each(|request| (request.ttft_ms, request.latency_ms) = (None, None));
-        let model = fit(&Results { replays: vec![Replay { requests, ..Replay::default() }], ..Results::default() }).deployment.model();
+        let model =
+            fit(&Results { replays: vec![Replay { requests, ..Replay::default() }], ..Results::default() })
+                .deployment
+                .model();
         let timings = load_test(&model, &all.iter().map(ReplayedRequest::request).collect::<Vec<_>>(), None);
         let predicted: f64 = timings[100..].iter().map(|timing| timing.ttft_ms).sum();
         assert_close(predicted, all[100..].iter().filter_map(|request| request.ttft_ms).sum(), 0.05);

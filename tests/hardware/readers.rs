@@ -10,8 +10,15 @@ use serde_json::Value;
 
 use crate::{common::corpus, fixture, read};
 
-const FIELDS: [&str; 7] =
-    ["concurrency", "request_rate", "input_tokens", "output_tokens", "output_tokens_per_s", "mean_ttft_ms", "mean_tpot_ms"];
+const FIELDS: [&str; 7] = [
+    "concurrency",
+    "request_rate",
+    "input_tokens",
+    "output_tokens",
+    "output_tokens_per_s",
+    "mean_ttft_ms",
+    "mean_tpot_ms",
+];
 const NO: f64 = f64::NAN;
 const CLOSED: [f64; 7] = [8.0, NO, 1000.0, 200.0, 800.0, 110.0, 9.5];
 const PACED: [f64; 7] = [NO, 4.0, 1000.0, 200.0, 800.0, 110.0, 9.5];
@@ -43,8 +50,16 @@ pub const SAMPLES: [(&str, &[[f64; 7]]); 18] = [
 
 fn figures(point: &Point) -> [f64; 7] {
     let Point { concurrency, request_rate, input_tokens, output_tokens, .. } = *point;
-    [concurrency, request_rate, input_tokens, output_tokens, point.output_tokens_per_s, point.mean_ttft_ms, point.mean_tpot_ms]
-        .map(|figure| figure.unwrap_or(NO))
+    [
+        concurrency,
+        request_rate,
+        input_tokens,
+        output_tokens,
+        point.output_tokens_per_s,
+        point.mean_ttft_ms,
+        point.mean_tpot_ms,
+    ]
+    .map(|figure| figure.unwrap_or(NO))
 }
 
 #[track_caller]
@@ -64,8 +79,13 @@ fn refusal(text: &str) -> String {
 fn every_tool_gives_its_points_however_the_text_was_saved() {
     for (name, expected) in SAMPLES {
         let text = String::from_utf8(fixture(name)).unwrap();
-        let utf_16 = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-        for bytes in [text.clone().into_bytes(), format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(), utf_16] {
+        let utf_16 =
+            "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+        for bytes in [
+            text.clone().into_bytes(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
+            utf_16,
+        ] {
             assert!(benchmark::recognises(&bytes), "{name}");
             assert_points(name, &read(bytes).points, expected);
         }
@@ -180,7 +200,9 @@ fn failures_and_contradictions_are_pointed_out() {
 fn a_request_log_keeps_untimed_rows_as_load() {
     let results = read(fixture("request-log.csv"));
     assert_eq!((results.replays[0].requests.len(), results.timed_requests()), (5, 4));
-    let dated = read("timestamp,input_tokens,output_tokens,ttft_ms,latency_ms\n2026-01-01 10:00:02.5,9,9,1,2\n2026-01-01 10:00:00,9,9,1,2\n");
+    let dated = read(
+        "timestamp,input_tokens,output_tokens,ttft_ms,latency_ms\n2026-01-01 10:00:02.5,9,9,1,2\n2026-01-01 10:00:00,9,9,1,2\n",
+    );
     assert_eq!(dated.replays[0].requests[1].arrival_s, 2.5);
 }
 
@@ -190,5 +212,8 @@ fn refusals_name_their_cause() {
     assert!(refusal("{\"completed\": 0, \"total_input_tokens\": 0}").contains("every request failed"));
     assert!(refusal("{\"completed\": 8,\n\"total_input_tokens\": 80").contains("cut short at line 2"));
     assert!(refusal("Run Info,Run Info\nRun ID,Run Index\n").contains("JSON"));
-    assert!(refusal("arrival_s,input_tokens,output_tokens,ttft_ms,latency_ms\n0,1,2,,\n").contains("nothing to fit"));
+    assert!(
+        refusal("arrival_s,input_tokens,output_tokens,ttft_ms,latency_ms\n0,1,2,,\n")
+            .contains("nothing to fit")
+    );
 }

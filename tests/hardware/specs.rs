@@ -5,14 +5,18 @@ use loadline::engine::hardware::{Capacity, Deployment, Mix, Provenance, Specs, p
 use crate::common::assert_close;
 
 fn llama_70b(gpus: Option<u32>, change: impl Fn(Specs) -> Specs) -> Deployment {
-    let specs = Specs::default().with_gpu(CATALOGUE.gpu("H100").unwrap()).with_model(CATALOGUE.model("Llama 3.1 70B").unwrap());
+    let specs = Specs::default()
+        .with_gpu(CATALOGUE.gpu("H100").unwrap())
+        .with_model(CATALOGUE.model("Llama 3.1 70B").unwrap());
     Deployment { specs: Some(change(specs)), gpus_per_replica: gpus, ..Deployment::default() }
 }
 
 #[test]
 fn memory_beside_the_weights_holds_the_kv_cache() {
     // 92% of 160 GiB, less 70.6 GB of weights, at 327,680 bytes a token.
-    let kv_tokens = |kv_bits| llama_70b(Some(2), |specs| Specs { weight_bits: 8.0, kv_bits, ..specs }).model().kv_tokens as f64;
+    let kv_tokens = |kv_bits| {
+        llama_70b(Some(2), |specs| Specs { weight_bits: 8.0, kv_bits, ..specs }).model().kv_tokens as f64
+    };
     assert_close(kv_tokens(16.0), 267_000.0, 0.002);
     assert_close(kv_tokens(8.0), 534_000.0, 0.002);
 }
@@ -28,7 +32,8 @@ fn weights_that_do_not_fit_are_said_not_to() {
 #[test]
 fn one_request_decodes_no_faster_than_the_weights_can_be_read() {
     let floor_ms = 141.2 / (4.0 * 3350.0) * 1e3;
-    let tpot_ms = Capacity::new(&llama_70b(Some(4), |specs| specs), 50.0).at_batch(Mix::new(100.0, 100.0), 1.0).tpot_ms;
+    let tpot_ms =
+        Capacity::new(&llama_70b(Some(4), |specs| specs), 50.0).at_batch(Mix::new(100.0, 100.0), 1.0).tpot_ms;
     assert!((floor_ms..2.0 * floor_ms).contains(&tpot_ms), "{tpot_ms}");
 }
 

@@ -22,7 +22,13 @@ pub fn targets_ms(deployment: &Deployment, input_tokens: f64, output_tokens: f64
 }
 
 /// The estimate's capacity over the simulator's, less one.
-pub fn error(deployment: &Deployment, input_tokens: f64, output_tokens: f64, tpot_ms: f64, arrivals: Arrivals) -> f64 {
+pub fn error(
+    deployment: &Deployment,
+    input_tokens: f64,
+    output_tokens: f64,
+    tpot_ms: f64,
+    arrivals: Arrivals,
+) -> f64 {
     let model = deployment.model();
     let estimate = Capacity::new(deployment, tpot_ms).at(mix(input_tokens, output_tokens));
     let run = |concurrency, request_rate, arrivals| {
@@ -39,8 +45,12 @@ pub fn error(deployment: &Deployment, input_tokens: f64, output_tokens: f64, tpo
         (result.output_tokens_per_s.unwrap() / output_tokens, result.mean_tpot_ms.unwrap())
     };
     let (mut low, mut high, at): (f64, f64, &dyn Fn(f64) -> (f64, f64)) = match arrivals {
-        Arrivals::Closed => (1.0, 2.0 * f64::from(model.max_batch), &|clients| run(Some(clients.round()), None, arrivals)),
-        _ => (0.1 * estimate.requests_per_s, 2.0 * estimate.requests_per_s, &|rate| run(None, Some(rate), arrivals)),
+        Arrivals::Closed => {
+            (1.0, 2.0 * f64::from(model.max_batch), &|clients| run(Some(clients.round()), None, arrivals))
+        }
+        _ => (0.1 * estimate.requests_per_s, 2.0 * estimate.requests_per_s, &|rate| {
+            run(None, Some(rate), arrivals)
+        }),
     };
     let mut ends = (at(low), at(high));
     if ends.1.1 <= tpot_ms {
@@ -54,6 +64,7 @@ pub fn error(deployment: &Deployment, input_tokens: f64, output_tokens: f64, tpo
         }
     }
     let ((within_per_s, within_ms), (over_per_s, over_ms)) = ends;
-    let sustained = within_per_s + (over_per_s - within_per_s) * (tpot_ms - within_ms) / (over_ms - within_ms);
+    let sustained =
+        within_per_s + (over_per_s - within_per_s) * (tpot_ms - within_ms) / (over_ms - within_ms);
     estimate.requests_per_s / sustained - 1.0
 }

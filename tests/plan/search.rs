@@ -88,7 +88,8 @@ fn sampled_stretches_give_the_cost_of_a_month() {
     let need: Vec<f64> = (0..2400).map(|hour| if hour % 24 < 6 { 90.0 } else { 10.0 }).collect();
     let scenario = hourly(&need, &[]);
     let plan = Plan::estimate(&scenario);
-    let template = Trial::new(&plan.settings, Period::Stretch { from_s: 0.0, to_s: 1.0 }).run(scenario.profile.clone(), None);
+    let template = Trial::new(&plan.settings, Period::Stretch { from_s: 0.0, to_s: 1.0 })
+        .run(scenario.profile.clone(), None);
     let report = |trial: &Trial| {
         let mut report = Report { cost: template.estimated_cost, ..template.clone() };
         if let Period::Stretch { from_s, to_s } = trial.period {
@@ -96,6 +97,7 @@ fn sampled_stretches_give_the_cost_of_a_month() {
         }
         report
     };
-    let checked = finish(plan.check(plan.outcome(), &async |trials: Vec<Trial>| trials.iter().map(report).collect()));
+    let checked =
+        finish(plan.check(plan.outcome(), &async |trials: Vec<Trial>| trials.iter().map(report).collect()));
     assert_close(checked.simulated_cost_per_month - plan.cost.per_month, 1_825.0, 0.03);
 }

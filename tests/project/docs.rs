@@ -23,13 +23,20 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 fn code_blocks<'a>(text: &'a str, language: &'a str) -> impl Iterator<Item = &'a str> {
-    text.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+    text.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 /// A heading's anchor, as GitHub makes it.
 fn anchors(text: &str) -> Vec<String> {
     let anchor = |heading: &str| {
-        let kept = heading.trim_start_matches('#').trim().chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
+        let kept = heading
+            .trim_start_matches('#')
+            .trim()
+            .chars()
+            .filter(|it| it.is_alphanumeric() || " -_".contains(*it));
         kept.collect::<String>().to_lowercase().replace(' ', "-")
     };
     text.lines().filter(|line| line.starts_with('#')).map(anchor).collect()
@@ -43,7 +50,8 @@ fn every_link_leads_to_a_file_and_a_heading() {
             let (file, anchor) = target.split_once('#').unwrap_or((target, ""));
             let path = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let leads = path.exists()
-                && (anchor.is_empty() || anchors(&fs::read_to_string(&path).unwrap()).iter().any(|it| it == anchor));
+                && (anchor.is_empty()
+                    || anchors(&fs::read_to_string(&path).unwrap()).iter().any(|it| it == anchor));
             assert!(leads, "{} links to {target}", page.display());
         }
     }
@@ -63,7 +71,8 @@ fn every_option_is_described() {
     let manual: String = pages().into_iter().map(|(_, text)| text).collect();
     for command in ["usage", "bench", "plan", "simulate", "what-if", "link"] {
         let help = String::from_utf8(loadline([command, "--help"]).stdout).unwrap();
-        let options = help.lines().filter_map(|line| line.split_whitespace().next()).filter(|it| it.starts_with("--"));
+        let options =
+            help.lines().filter_map(|line| line.split_whitespace().next()).filter(|it| it.starts_with("--"));
         let missing: Vec<&str> = options.filter(|option| !manual.contains(&format!("`{option}"))).collect();
         assert!(missing.is_empty(), "no page describes {missing:?} of {command}");
     }
@@ -85,7 +94,12 @@ fn every_command_runs() {
     for (page, text) in pages() {
         let script = code_blocks(&text, "sh").collect::<String>().replace("\\\n", "");
         for command in script.lines().filter(|line| line.starts_with("loadline ")) {
-            let run = Command::new("sh").args(["-c", command]).env("PATH", &path).current_dir(&folder).output().unwrap();
+            let run = Command::new("sh")
+                .args(["-c", command])
+                .env("PATH", &path)
+                .current_dir(&folder)
+                .output()
+                .unwrap();
             let errors = String::from_utf8_lossy(&run.stderr);
             assert!(run.status.success(), "{}: {command}\n{errors}", page.display());
             count += 1;

@@ -4,11 +4,17 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use flate2::{Compression, write::DeflateEncoder};
 use loadline::{
     engine::{hardware::presets, scenario::Scenario},
-    formats::{link::{self, LinkError, MAX_INFLATED_BYTES}, scenario_file},
+    formats::{
+        link::{self, LinkError, MAX_INFLATED_BYTES},
+        scenario_file,
+    },
 };
 use proptest::prelude::*;
 
-use crate::{common::{project_file, seeded}, random::Random};
+use crate::{
+    common::{project_file, seeded},
+    random::Random,
+};
 
 /// A link made by the documented steps alone.
 fn sealed(payload: &[u8]) -> String {

@@ -19,7 +19,8 @@ fn on(model: &ReplicaModel) -> Settings {
     let mut settings = steady(1.0, "demand.burst.spread_rounded_times=false overload.timeout_s=1e9");
     let deployment = &mut settings.deployment;
     (deployment.step_ms, deployment.max_batch) = (Some(model.step_ms), Some(model.max_batch));
-    (deployment.step_token_budget, deployment.kv_tokens) = (Some(model.step_token_budget), Some(model.kv_tokens));
+    (deployment.step_token_budget, deployment.kv_tokens) =
+        (Some(model.step_token_budget), Some(model.kv_tokens));
     settings
 }
 
@@ -43,7 +44,9 @@ const AMPLE: &str = "fleet.reserved_replicas=0 providers.0.name=API";
 
 /// 600 requests in the first ten minutes, and 600 in ten minutes two hours later.
 fn two_waves() -> Vec<Request> {
-    let request = |index: u32| Request::new(f64::from(index) * 0.9973 + f64::from(index / 600) * 6_600.0, 100 + index % 7 * 100, 50);
+    let request = |index: u32| {
+        Request::new(f64::from(index) * 0.9973 + f64::from(index / 600) * 6_600.0, 100 + index % 7 * 100, 50)
+    };
     (0..1_200).map(request).collect()
 }
 
@@ -55,7 +58,8 @@ fn scaling_a_log_copies_or_drops_requests_and_keeps_its_shape() {
     assert!(rows.iter().all(|row| !(660.0..7_198.0).contains(&row.arrival_s)));
     assert!(rows.windows(2).all(|pair| pair[0].arrival_s < pair[1].arrival_s));
     let mean_s = |times_s: Vec<f64>| times_s.iter().sum::<f64>() / times_s.len() as f64;
-    let shift_s = mean_s(rows.iter().map(|row| row.arrival_s).collect()) - mean_s(two_waves().iter().map(|each| each.arrival_s).collect());
+    let shift_s = mean_s(rows.iter().map(|row| row.arrival_s).collect())
+        - mean_s(two_waves().iter().map(|each| each.arrival_s).collect());
     assert_close(shift_s, 0.9 * 30.0, 0.02);
 
     let (_, rows) = replay(&steady(1.0, &format!("{AMPLE} demand.scale=0.25")), &two_waves());
@@ -66,26 +70,37 @@ fn scaling_a_log_copies_or_drops_requests_and_keeps_its_shape() {
 #[test]
 fn a_change_of_size_reaches_a_replay() {
     let (_, rows) = replay(&steady(1.0, &format!("{AMPLE} demand.prompt_scale=2")), &two_waves());
-    assert!(rows.iter().zip(two_waves()).all(|(row, request)| row.input_tokens == 2 * request.input_tokens && row.output_tokens == 50));
+    assert!(
+        rows.iter()
+            .zip(two_waves())
+            .all(|(row, request)| row.input_tokens == 2 * request.input_tokens && row.output_tokens == 50)
+    );
 }
 
 #[test]
 fn rounded_times_are_spread_over_their_step() {
-    let requests: Vec<Request> = (0..2_000).map(|index| Request::new(f64::from(index / 20 * 5), 100, 10)).collect();
+    let requests: Vec<Request> =
+        (0..2_000).map(|index| Request::new(f64::from(index / 20 * 5), 100, 10)).collect();
     let (_, rows) = replay(&steady(1.0, AMPLE), &requests);
-    let shifts_s = Ranked::new(rows.iter().zip(&requests).map(|(row, request)| row.arrival_s - request.arrival_s));
+    let shifts_s =
+        Ranked::new(rows.iter().zip(&requests).map(|(row, request)| row.arrival_s - request.arrival_s));
     assert!(shifts_s.values()[0] > 0.0 && shifts_s.max() < 5.0);
     assert_close(shifts_s.mean(), 2.5, 0.05);
 }
 
 #[test]
 fn bursts_keep_each_hours_total_and_its_mean_sizes() {
-    let settings = steady(10.0, &format!("{AMPLE} demand.burst.preset=code demand.quick.input_tokens=100.25"));
+    let settings =
+        steady(10.0, &format!("{AMPLE} demand.burst.preset=code demand.quick.input_tokens=100.25"));
     let (_, rows) = run_with_rows(first_hours(&settings, 4.0).system(None, None));
     for hour in rows.chunk_by(|a, b| (a.arrival_s / HOUR_S).floor() == (b.arrival_s / HOUR_S).floor()) {
         // Four standard deviations of a Poisson count.
         assert_close(hour.len() as f64, 36_000.0, 0.021);
-        assert_close(hour.iter().map(|row| f64::from(row.input_tokens)).sum::<f64>() / hour.len() as f64, 100.25, 1e-4);
+        assert_close(
+            hour.iter().map(|row| f64::from(row.input_tokens)).sum::<f64>() / hour.len() as f64,
+            100.25,
+            1e-4,
+        );
     }
 }
 

@@ -19,7 +19,8 @@ const LOG: &str = "timestamp,input_tokens,output_tokens
 #[test]
 fn it_writes_a_row_for_each_request_in_order_of_arrival() {
     let folder = tempfile::tempdir().unwrap();
-    let [scenario, log, rows] = ["plan.toml", "log.csv", "rows.csv"].map(|name| folder.path().join(name).display().to_string());
+    let [scenario, log, rows] =
+        ["plan.toml", "log.csv", "rows.csv"].map(|name| folder.path().join(name).display().to_string());
     fs::write(&scenario, SCENARIO).unwrap();
     fs::write(&log, LOG).unwrap();
     let result = loadline_json(["simulate", &scenario, "--usage", &log, "--per-request", &rows]);
@@ -30,13 +31,17 @@ fn it_writes_a_row_for_each_request_in_order_of_arrival() {
 60.000000,80,1,10.000000,10.000000,completed
 ";
     assert_eq!(fs::read_to_string(&rows).unwrap(), expected);
-    assert_eq!(["offered", "completed", "failed"].map(|count| result["requests"][count].as_u64()), [4, 3, 1].map(Some));
+    assert_eq!(
+        ["offered", "completed", "failed"].map(|count| result["requests"][count].as_u64()),
+        [4, 3, 1].map(Some)
+    );
     assert_close(result["ttft_ms"]["mean"].as_f64().unwrap(), 260.0, 1e-9);
     assert_eq!((&result["latency_ms"]["p50"], &result["meets_target"]), (&1000.0.into(), &false.into()));
     assert_eq!(loadline(["simulate", &scenario, "--usage", &log, "--check"]).status.code(), Some(3));
 }
 
-const SMALL: [&str; 6] = ["simulate", "examples/token-limited.toml", "--period", "busiest", "--set", "demand.scale=0.05"];
+const SMALL: [&str; 6] =
+    ["simulate", "examples/token-limited.toml", "--period", "busiest", "--set", "demand.scale=0.05"];
 
 #[test]
 fn several_seeds_give_a_range_that_holds_the_first() {

@@ -16,7 +16,10 @@ use crate::{
 };
 
 fn example(name: &str, assignments: &str) -> Settings {
-    with(&settings(&std::fs::read_to_string(project_file(&format!("examples/{name}.toml"))).unwrap()), assignments)
+    with(
+        &settings(&std::fs::read_to_string(project_file(&format!("examples/{name}.toml"))).unwrap()),
+        assignments,
+    )
 }
 
 fn busiest(name: &str, assignments: &str) -> Report {
@@ -41,7 +44,8 @@ fn jitter_calms_a_retry_storm() {
 
 #[test]
 fn a_quota_holds_a_noisy_tenant() {
-    let (held, free) = (busiest("noisy-tenant", ""), busiest("noisy-tenant", "tenancy.quota_tokens_per_minute="));
+    let (held, free) =
+        (busiest("noisy-tenant", ""), busiest("noisy-tenant", "tenancy.quota_tokens_per_minute="));
     assert_eq!([&held.tenants[0].name, &held.tenants[1].name], ["Noisy tenant", "Everyone else"]);
     assert!(held.tenants[1].meets_target && !free.tenants[1].meets_target);
     assert!(held.tenants[0].requests.over_quota * 2 > held.tenants[0].requests.offered);
@@ -55,5 +59,8 @@ fn tokens_limit_a_plan_with_requests_to_spare() {
     assert!(busiest("token-limited", "providers.0.tokens_per_minute=8000000").meets_target);
     let plan = Plan::estimate(&Scenario { settings: example("token-limited", ""), profile: None });
     let fit = plan.limits(Traffic::Planned { provider: 0 }).fit;
-    assert!(fit.peak_use(Limit::TokensPerMinute) > Some(1.0) && fit.peak_use(Limit::RequestsPerMinute) < Some(0.2));
+    assert!(
+        fit.peak_use(Limit::TokensPerMinute) > Some(1.0)
+            && fit.peak_use(Limit::RequestsPerMinute) < Some(0.2)
+    );
 }

@@ -29,9 +29,11 @@ fn shaped(assignments: &str, level: impl Fn(f64) -> f64) -> Report {
 
 #[test]
 fn a_prewarmed_replica_is_billed_from_its_order_to_its_stop() {
-    let schedule = "autoscaler.prewarm.0.replicas=3 autoscaler.prewarm.0.from_hour=1 autoscaler.prewarm.0.to_hour=2";
+    let schedule =
+        "autoscaler.prewarm.0.replicas=3 autoscaler.prewarm.0.from_hour=1 autoscaler.prewarm.0.to_hour=2";
     let report = run(&steady(1.0, &format!("{POOL} {schedule} fleet.provisioning_minutes=15")), 3.0);
-    let replicas = |hour| [at(&report, hour).billed_burst_replicas, at(&report, hour).burst_replicas].map(f64::round);
+    let replicas =
+        |hour| [at(&report, hour).billed_burst_replicas, at(&report, hour).burst_replicas].map(f64::round);
     assert_eq!([0.7, 0.8, 1.0, 2.01].map(replicas), [[0.0, 0.0], [3.0, 0.0], [3.0, 3.0], [0.0, 0.0]]);
     assert_close(report.cost.burst, 3.0 * 1.25 * 4.0, 1e-3);
     assert_close(report.cost.reserved, 3.0 * 4.0 * 0.65, 1e-9);
@@ -47,7 +49,8 @@ fn a_schedule_may_cross_midnight_and_skip_the_weekend() {
 #[test]
 fn burst_replicas_come_late_stay_a_while_and_drain() {
     let step_up = |hour: f64| if (1.0..2.0).contains(&hour) { 60.0 } else { 1.0 };
-    let report = shaped("autoscaler.look_ahead=false autoscaler.scale_down_minutes=20 providers.0.name=API", step_up);
+    let report =
+        shaped("autoscaler.look_ahead=false autoscaler.scale_down_minutes=20 providers.0.name=API", step_up);
     assert_eq!(at(&report, 1.15).burst_replicas, 0.0);
     // 6 replicas' load at 80% use takes 7.5, of which one is reserved.
     for hour in [1.5, 2.3] {
@@ -59,16 +62,21 @@ fn burst_replicas_come_late_stay_a_while_and_drain() {
 #[test]
 fn looking_ahead_keeps_up_with_a_ramp() {
     let ramp = |hour: f64| 5.0 + 55.0 * hour;
-    let missed = |look_ahead| shaped(&format!("fleet.provisioning_minutes=20 autoscaler.look_ahead={look_ahead} autoscaler.target_use=0.9 providers.0.name=API"), ramp).tiers[2].completed;
+    let missed = |look_ahead| {
+        shaped(&format!("fleet.provisioning_minutes=20 autoscaler.look_ahead={look_ahead} autoscaler.target_use=0.9 providers.0.name=API"), ramp).tiers[2].completed
+    };
     assert!(missed(true) * 3 < missed(false) * 2, "{} against {}", missed(true), missed(false));
 }
 
 #[test]
 fn each_fault_does_what_it_says() {
-    let run = |assignments: &str, faults| Trial { faults, ..first_hours(&steady(15.0, &format!("{POOL} {assignments}")), 3.0) }.run(None, None);
+    let run = |assignments: &str, faults| {
+        Trial { faults, ..first_hours(&steady(15.0, &format!("{POOL} {assignments}")), 3.0) }.run(None, None)
+    };
     let range_s = (HOUR_S, 2.0 * HOUR_S);
 
-    let lost = run("fleet.reserved_replicas=4", Faults { lost_replicas: Some((1, range_s)), ..Faults::default() });
+    let lost =
+        run("fleet.reserved_replicas=4", Faults { lost_replicas: Some((1, range_s)), ..Faults::default() });
     assert_eq!([0.5, 1.5, 2.5].map(|hour| at(&lost, hour).reserved_replicas.round()), [4.0, 3.0, 4.0]);
     assert!((1..=10).contains(&lost.requests.failed) && lost.bottleneck() == Some(Cause::LostReplica));
 
@@ -82,9 +90,13 @@ fn each_fault_does_what_it_says() {
 
 #[test]
 fn the_busiest_stretch_is_an_hour_to_a_day_around_the_peak() {
-    let settings = steady(2.0, "deployment.max_batch=64 overlays.surge.day=3 overlays.surge.hour=9 overlays.surge.rise_minutes=0 overlays.surge.hold_minutes=60");
+    let settings = steady(
+        2.0,
+        "deployment.max_batch=64 overlays.surge.day=3 overlays.surge.hour=9 overlays.surge.rise_minutes=0 overlays.surge.hold_minutes=60",
+    );
     let hours = |request_budget| {
-        let stretch = Trial { request_budget, ..Trial::new(&settings, Period::Busiest) }.system(None, None).stretch;
+        let stretch =
+            Trial { request_budget, ..Trial::new(&settings, Period::Busiest) }.system(None, None).stretch;
         [stretch.warm_up_from_s, stretch.from_s, stretch.to_s].map(|time_s| time_s / HOUR_S - 48.0)
     };
     assert_eq!(hours(1_000), [8.75, 9.0, 10.0]);
@@ -110,9 +122,14 @@ fn over_its_budget_a_trial_runs_an_equal_part_of_everything() {
 #[test]
 fn a_stretch_late_in_the_month_finds_the_spend_cap_used() {
     // An hour costs $0.36, so the cap lasts 100 hours.
-    let settings = steady(1.0, "fleet.reserved_replicas=0 providers.0.output_per_million=1 providers.0.spend_per_month=36");
+    let settings = steady(
+        1.0,
+        "fleet.reserved_replicas=0 providers.0.output_per_million=1 providers.0.spend_per_month=36",
+    );
     let failed = |hour: f64| {
-        let report = Trial::new(&settings, Period::Stretch { from_s: hour * HOUR_S, to_s: (hour + 1.0) * HOUR_S }).run(None, None);
+        let report =
+            Trial::new(&settings, Period::Stretch { from_s: hour * HOUR_S, to_s: (hour + 1.0) * HOUR_S })
+                .run(None, None);
         report.requests.failed as f64 / report.requests.offered as f64
     };
     assert_eq!((failed(10.0), failed(120.0)), (0.0, 1.0));

@@ -21,12 +21,21 @@ struct Call {
 fn rates(provider: &Provider) -> Vec<(f64, f64, Box<dyn Fn(&Load, bool) -> f64>)> {
     let (counts_cache, weight) = (provider.cached_input_counts, provider.output_weight);
     let held_tokens = f64::from(provider.max_tokens.unwrap_or(0));
-    let input = move |load: &Load| load.input_tokens - if counts_cache { 0.0 } else { load.cached_input_tokens };
+    let input =
+        move |load: &Load| load.input_tokens - if counts_cache { 0.0 } else { load.cached_input_tokens };
     let output = move |load: &Load, held: bool| load.output_tokens.max(if held { held_tokens } else { 0.0 });
     let interval_s = provider.request_interval_s;
     let all: [(Option<f64>, f64, Box<dyn Fn(&Load, bool) -> f64>); 4] = [
-        (provider.requests_per_minute.map(|limit| limit * interval_s / 60.0), interval_s, Box::new(|_, _| 1.0)),
-        (provider.tokens_per_minute, 60.0, Box::new(move |load, held| input(load) + weight * output(load, held))),
+        (
+            provider.requests_per_minute.map(|limit| limit * interval_s / 60.0),
+            interval_s,
+            Box::new(|_, _| 1.0),
+        ),
+        (
+            provider.tokens_per_minute,
+            60.0,
+            Box::new(move |load, held| input(load) + weight * output(load, held)),
+        ),
         (provider.input_tokens_per_minute, 60.0, Box::new(move |load, _| input(load))),
         (provider.output_tokens_per_minute, 60.0, Box::new(output)),
     ];
@@ -38,29 +47,44 @@ fn drained(mut changes: Vec<(f64, f64)>, capacity: f64, length_s: f64, now_s: f6
     changes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut level, mut last_s) = (capacity, 0.0);
     for (time_s, amount) in changes.into_iter().chain([(now_s, 0.0)]) {
-        level = ((level + (time_s - last_s) * capacity / length_s).min(capacity) - amount).clamp(0.0, capacity);
+        level =
+            ((level + (time_s - last_s) * capacity / length_s).min(capacity) - amount).clamp(0.0, capacity);
         last_s = time_s;
     }
     capacity - level
 }
 
 fn reference_admits(provider: &Provider, history: &[Call], load: &Load, now_s: f64) -> bool {
-    let end_s = |call: &Call| call.time_s + (provider.ttft_ms + (call.load.output_tokens - 1.0) * provider.tpot_ms) / 1e3;
+    let end_s = |call: &Call| {
+        call.time_s + (provider.ttft_ms + (call.load.output_tokens - 1.0) * provider.tpot_ms) / 1e3
+    };
     let holds = provider.holds_max_tokens != Hold::No;
-    let is_settled = |call: &Call| provider.holds_max_tokens == Hold::Settled && call.admitted && end_s(call) <= now_s;
+    let is_settled =
+        |call: &Call| provider.holds_max_tokens == Hold::Settled && call.admitted && end_s(call) <= now_s;
     let within_rates = rates(provider).into_iter().enumerate().all(|(index, (limit, length_s, amount))| {
         let counts_refusals = index == 0 && provider.requests_per_minute.is_some() && provider.refusals_count;
         let counted = || history.iter().filter(|call| call.admitted || counts_refusals);
         let total = |is_in: &dyn Fn(f64) -> bool| -> f64 {
-            counted().filter(|call| is_in(call.time_s)).map(|call| amount(&call.load, holds && !is_settled(call))).sum()
+            counted()
+                .filter(|call| is_in(call.time_s))
+                .map(|call| amount(&call.load, holds && !is_settled(call)))
+                .sum()
         };
         let used = match provider.limiter {
-            LimiterKind::FixedWindow => total(&|time_s| (time_s / length_s).floor() == (now_s / length_s).floor()),
+            LimiterKind::FixedWindow => {
+                total(&|time_s| (time_s / length_s).floor() == (now_s / length_s).floor())
+            }
             LimiterKind::SlidingWindow => total(&|time_s| now_s - time_s < length_s),
             LimiterKind::TokenBucket => {
-                let refund = |call: &Call| (end_s(call), amount(&call.load, false) - amount(&call.load, true));
+                let refund =
+                    |call: &Call| (end_s(call), amount(&call.load, false) - amount(&call.load, true));
                 let charges = counted().map(|call| (call.time_s, amount(&call.load, holds)));
-                drained(charges.chain(counted().filter(|call| is_settled(call)).map(refund)).collect(), limit, length_s, now_s)
+                drained(
+                    charges.chain(counted().filter(|call| is_settled(call)).map(refund)).collect(),
+                    limit,
+                    length_s,
+                    now_s,
+                )
             }
         };
         used + amount(load, holds) <= limit + 1e-6
@@ -69,15 +93,23 @@ fn reference_admits(provider: &Provider, history: &[Call], load: &Load, now_s: f
     let admitted = || history.iter().filter(|call| call.admitted);
     let period_total = |length_s: f64, offset_s: f64| -> Load {
         let period = |time_s: f64| ((time_s - offset_s) / length_s).floor();
-        admitted().filter(|call| period(call.time_s) == period(now_s)).map(|call| call.load).sum::<Load>() + *load
+        admitted().filter(|call| period(call.time_s) == period(now_s)).map(|call| call.load).sum::<Load>()
+            + *load
     };
-    let (day, month) = (period_total(86_400.0, provider.day_starts_utc_hour * 3_600.0), period_total(30.0 * 86_400.0, 0.0));
+    let (day, month) =
+        (period_total(86_400.0, provider.day_starts_utc_hour * 3_600.0), period_total(30.0 * 86_400.0, 0.0));
     let uncounted = if provider.cached_input_counts { 0.0 } else { day.cached_input_tokens };
     let within = |limit: Option<f64>, used: f64| limit.is_none_or(|limit| used <= limit + 1e-9);
     within_rates
-        && within(provider.concurrent_requests.map(f64::from), admitted().filter(|call| end_s(call) > now_s).count() as f64 + 1.0)
+        && within(
+            provider.concurrent_requests.map(f64::from),
+            admitted().filter(|call| end_s(call) > now_s).count() as f64 + 1.0,
+        )
         && within(provider.requests_per_day, day.requests)
-        && within(provider.tokens_per_day, day.input_tokens - uncounted + provider.output_weight * day.output_tokens)
+        && within(
+            provider.tokens_per_day,
+            day.input_tokens - uncounted + provider.output_weight * day.output_tokens,
+        )
         && within(provider.spend_per_month, (month.input_tokens * 2.0 + month.output_tokens * 10.0) / 1e6)
 }
 

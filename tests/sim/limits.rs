@@ -26,7 +26,16 @@ fn needs_are_counted_as_the_provider_counts() {
                     providers.0.input_per_million=2 providers.0.output_per_million=10";
     let fit = limits(10.0, counting, Traffic::All).fit;
     let day = 864_000.0;
-    let expected = [600.0, 600.0 * 2_100.0, 60_000.0, 300_000.0, 10.0 * (0.5 + 99.0 * 0.015), day, day * 500.0, 30.0 * day * 0.0012];
+    let expected = [
+        600.0,
+        600.0 * 2_100.0,
+        60_000.0,
+        300_000.0,
+        10.0 * (0.5 + 99.0 * 0.015),
+        day,
+        day * 500.0,
+        30.0 * day * 0.0012,
+    ];
     for (limit, need) in Limit::ALL.into_iter().zip(expected) {
         assert_close(fit.need(limit), need, 1e-9);
     }
@@ -45,9 +54,14 @@ fn a_provider_behind_gpus_is_held_against_their_overflow_only() {
 #[test]
 fn the_spend_cap_can_choose_the_tier_long_before_the_rate_does() {
     let start = "providers.0.tier='Anthropic\\u0020Start' providers.0.input_per_million=2 providers.0.output_per_million=10".replace('\'', "\"");
-    let smallest = |rate| limits(rate, &start, Traffic::All).smallest_passing_tier().map(|tier| tier.provider.tier.clone());
+    let smallest = |rate| {
+        limits(rate, &start, Traffic::All).smallest_passing_tier().map(|tier| tier.provider.tier.clone())
+    };
     // A request a second costs $3,110 in 30 days.
-    assert_eq!([0.1, 0.3, 1.0].map(|rate| smallest(rate).unwrap()), ["Anthropic Start", "Anthropic Build", "Anthropic Scale"]);
+    assert_eq!(
+        [0.1, 0.3, 1.0].map(|rate| smallest(rate).unwrap()),
+        ["Anthropic Start", "Anthropic Build", "Anthropic Scale"]
+    );
     assert_eq!(smallest(100.0), None);
     let found = limits(1.0, &start, Traffic::All);
     assert_eq!(found.ladder[0].binding().unwrap().0, Limit::SpendPerMonth);
@@ -58,13 +72,16 @@ fn the_spend_cap_can_choose_the_tier_long_before_the_rate_does() {
 fn a_limit_sized_for_the_busy_minute_passes_in_simulation() {
     let api = "fleet.reserved_replicas=0 demand.burst.preset=chat providers.0.limiter=sliding_window providers.0.max_retries=0 overload.policy=fail";
     let need = limits(50.0, api, Traffic::All).fit.need(Limit::RequestsPerMinute);
-    let missed = |limit: f64| run(&steady(50.0, &format!("{api} providers.0.requests_per_minute={limit}")), 2.0).missed_share;
+    let missed = |limit: f64| {
+        run(&steady(50.0, &format!("{api} providers.0.requests_per_minute={limit}")), 2.0).missed_share
+    };
     assert!(missed(need) < 0.015 && missed(3_000.0) > 0.05, "{} at {need}", missed(need));
 }
 
 #[test]
 fn a_daily_allowance_runs_out_in_the_day_and_comes_back() {
-    let provider = Provider { requests_per_day: Some(1_050.0), requests_per_minute: Some(2.0), ..Provider::default() };
+    let provider =
+        Provider { requests_per_day: Some(1_050.0), requests_per_minute: Some(2.0), ..Provider::default() };
     let loads = vec![Load { requests: 240.0, ..Load::default() }; 48];
     let shares = provider.admitted_shares(&loads, &Timeline::days(2));
     // The rate lets through half, 120 an hour, so the ninth hour has 90 left.
@@ -76,11 +93,16 @@ fn a_daily_allowance_runs_out_in_the_day_and_comes_back() {
 
 #[test]
 fn every_preset_is_made_of_valid_keys() {
-    let presets: Value = toml::from_str(&std::fs::read_to_string(project_file("assets/providers.toml")).unwrap()).unwrap();
+    let presets: Value =
+        toml::from_str(&std::fs::read_to_string(project_file("assets/providers.toml")).unwrap()).unwrap();
     let list = |value: &Value| value.as_array().unwrap().clone();
-    let of_vendors = list(&presets["vendors"]).into_iter().flat_map(|vendor| [list(&vendor["tiers"]), vec![vendor["counting"].clone()]].concat());
+    let of_vendors = list(&presets["vendors"])
+        .into_iter()
+        .flat_map(|vendor| [list(&vendor["tiers"]), vec![vendor["counting"].clone()]].concat());
     for mut preset in of_vendors.chain(list(&presets["prices"])).chain(list(&presets["retries"])) {
         validate(Provider::TABLE, &mut preset).unwrap();
     }
-    assert!(PRESETS.vendors.iter().flat_map(|vendor| &vendor.models).all(|model| PRESETS.price(model).is_some()));
+    assert!(
+        PRESETS.vendors.iter().flat_map(|vendor| &vendor.models).all(|model| PRESETS.price(model).is_some())
+    );
 }

@@ -26,7 +26,8 @@ fn completed_by_tier(report: &Report) -> [u64; 3] {
 #[test]
 fn the_router_fills_each_tier_to_its_threshold() {
     let tiers = "deployment.max_batch=10 fleet.reserved_replicas=2 fleet.max_burst_replicas=1 autoscaler.prewarm.0.from_hour=0";
-    let by_tier = |more: &str| completed_by_tier(&replay(&steady(1.0, &format!("{tiers} {more}")), &clump(50)).0);
+    let by_tier =
+        |more: &str| completed_by_tier(&replay(&steady(1.0, &format!("{tiers} {more}")), &clump(50)).0);
     assert_eq!(by_tier("providers.0.name=API"), [16, 8, 26]);
     assert_eq!(by_tier("providers.0.name=API router.use_threshold=0.5"), [10, 5, 35]);
     // A replica serves 10 a second, so 5 more than its batch wait half a second.
@@ -80,7 +81,10 @@ fn each_bottleneck_is_named() {
         ("deployment.max_batch=64 deployment.kv_tokens=250", Cause::KvMemory),
         ("deployment.kv_tokens=150", Cause::TooLarge),
         ("deployment.max_batch=64 gateway.requests_per_s=1.5", Cause::Gateway),
-        ("fleet.reserved_replicas=0 providers.0.output_tokens_per_minute=9000 providers.0.requests_per_minute=999", limit),
+        (
+            "fleet.reserved_replicas=0 providers.0.output_tokens_per_minute=9000 providers.0.requests_per_minute=999",
+            limit,
+        ),
         ("fleet.reserved_replicas=0 providers.0.ttft_ms=3000", Cause::ProviderSpeed),
     ];
     for (assignments, cause) in cases {
@@ -93,7 +97,11 @@ fn with_second_stream(settings: &Settings, hours: f64, multiple: f64, class: Cla
     let mut system = first_hours(settings, hours).system(None, None);
     let loads: Vec<Load> = system.demand.streams[0].loads.iter().map(|load| *load * multiple).collect();
     system.demand.tenants = vec!["Large".to_owned()];
-    system.demand.streams.push(Stream { class, tenant_shares: vec![Share::Constant(1.0)], ..Stream::new("Second", loads) });
+    system.demand.streams.push(Stream {
+        class,
+        tenant_shares: vec![Share::Constant(1.0)],
+        ..Stream::new("Second", loads)
+    });
     system
 }
 
@@ -111,7 +119,10 @@ fn fair_sharing_priority_and_quotas_each_shield_the_others() {
     assert!(others_meet("tenancy.priority=true", Class::Batch));
     assert!(!others_meet("tenancy.priority=true", Class::Interactive));
     for over_quota in ["wait", "refuse"] {
-        let report = two_tenants(&format!("tenancy.quota_tokens_per_minute=12000 tenancy.over_quota={over_quota}"), Class::Interactive);
+        let report = two_tenants(
+            &format!("tenancy.quota_tokens_per_minute=12000 tenancy.over_quota={over_quota}"),
+            Class::Interactive,
+        );
         // 60 requests a minute, a full bucket at the start, and at most a minute's wait at the end.
         assert!((3_650..=3_721).contains(&report.tenants[0].requests.completed), "{:?}", report.tenants[0]);
         assert!(report.tenants[1].requests.missed_share() < 0.02);
@@ -128,7 +139,8 @@ fn batch_work_has_its_own_target_and_its_own_replicas() {
 
 #[test]
 fn deferred_batch_work_waits_for_spare_gpus_and_not_past_its_target() {
-    let report = two_tenants("tenancy.priority=true tenancy.batch_wait_s=100 providers.0.name=API", Class::Batch);
+    let report =
+        two_tenants("tenancy.priority=true tenancy.batch_wait_s=100 providers.0.name=API", Class::Batch);
     assert!(report.meets_target && report.requests.failed == 0);
     assert!((80e3..=100e3).contains(&report.classes[1].ttft_ms.p50), "{:?}", report.classes[1]);
 }

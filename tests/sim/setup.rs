@@ -19,7 +19,9 @@ pub fn settings(toml: &str) -> Settings {
 
 /// `base` with `KEY=VALUE` pairs that are set apart by spaces.
 pub fn with(base: &Settings, assignments: &str) -> Settings {
-    assignments.split_whitespace().fold(base.clone(), |settings, each| settings.with_assignment(each).unwrap())
+    assignments
+        .split_whitespace()
+        .fold(base.clone(), |settings, each| settings.with_assignment(each).unwrap())
 }
 
 /// Poisson arrivals at one replica that serves one at a time. Every step takes 10 ms, so a request

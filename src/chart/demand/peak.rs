@@ -19,11 +19,15 @@ pub fn peak(dimension: Dimension, members: &[Member], when: &str) -> Chart {
         },
     );
     let names = Axis::categories("", members.iter().map(|member| &member.name));
-    Chart::new(format!("Who causes the peak, by {}", dimension.noun()), names, Axis::linear("Share", Unit::Share))
-        .caption(caption)
-        .with(Series::bars("At the peak", Ink::Input, members.iter().map(|member| member.share_of_peak)))
-        .with(Series::bars("Over the whole period", Ink::Muted, members.iter().map(|member| member.share_of_all)))
-        .horizontal()
+    Chart::new(
+        format!("Who causes the peak, by {}", dimension.noun()),
+        names,
+        Axis::linear("Share", Unit::Share),
+    )
+    .caption(caption)
+    .with(Series::bars("At the peak", Ink::Input, members.iter().map(|member| member.share_of_peak)))
+    .with(Series::bars("Over the whole period", Ink::Muted, members.iter().map(|member| member.share_of_all)))
+    .horizontal()
 }
 
 pub fn describe_customers(customers: &Customers) -> String {
@@ -38,9 +42,20 @@ pub fn describe_customers(customers: &Customers) -> String {
 pub fn customer_rows(customers: &Customers, noun: &str) -> Vec<Vec<String>> {
     let share = customers.share;
     let row = |(name, own): (&str, f64)| {
-        vec![name.to_owned(), words::compact(own * customers.per_day), words::percent(own), words::times(ratio(own, share.p50))]
+        vec![
+            name.to_owned(),
+            words::compact(own * customers.per_day),
+            words::percent(own),
+            words::times(ratio(own, share.p50)),
+        ]
     };
-    let rows = [("P50", share.p50), ("P90", share.p90), ("P95", share.p95), ("P99", share.p99), ("Largest", share.max)];
+    let rows = [
+        ("P50", share.p50),
+        ("P90", share.p90),
+        ("P95", share.p95),
+        ("P99", share.p99),
+        ("Largest", share.max),
+    ];
     let header = ["Customer", &format!("{noun} a day"), "Share of all", "Over the median"].map(str::to_owned);
     [header.to_vec()].into_iter().chain(rows.map(row)).collect()
 }

@@ -36,13 +36,16 @@ impl Measure {
 /// A header, and a row for each window.
 pub fn percentile_rows(all: &[WindowStats], measure: Measure) -> Vec<Vec<String>> {
     let names = Percentiles::<f64>::default().labelled().map(|(name, _)| name);
-    let header = ["Window", "Windows", "Mean"].into_iter().chain(names).chain(["Peak over mean"]).map(str::to_owned);
+    let header =
+        ["Window", "Windows", "Mean"].into_iter().chain(names).chain(["Peak over mean"]).map(str::to_owned);
     let row = |stats: &WindowStats| {
         let (percentiles, mean) = measure.of(stats);
         let amounts = [mean].into_iter().chain(percentiles.labelled().map(|(_, value)| value));
         [words::duration(stats.window_s.into()), words::count(stats.windows as f64)]
             .into_iter()
-            .chain(amounts.map(|value| if value < 1e6 { words::number(value) } else { words::compact(value) }))
+            .chain(
+                amounts.map(|value| if value < 1e6 { words::number(value) } else { words::compact(value) }),
+            )
             .chain([words::times(ratio(percentiles.max, mean))])
             .collect()
     };
@@ -63,8 +66,15 @@ pub fn peak_over_mean(all: &[WindowStats]) -> Chart {
             times(last)
         ),
     };
-    Chart::new("Peak over mean, by window", Axis::categories("Window", all.iter().map(window)), Axis::linear("Peak over mean", Unit::Times))
-        .caption(caption)
-        .with(Series::bars("", Ink::Muted, all.iter().map(|stats| stats.peak_over_mean)).labelled(all.iter().map(times)))
-        .height(210.0)
+    Chart::new(
+        "Peak over mean, by window",
+        Axis::categories("Window", all.iter().map(window)),
+        Axis::linear("Peak over mean", Unit::Times),
+    )
+    .caption(caption)
+    .with(
+        Series::bars("", Ink::Muted, all.iter().map(|stats| stats.peak_over_mean))
+            .labelled(all.iter().map(times)),
+    )
+    .height(210.0)
 }

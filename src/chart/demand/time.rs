@@ -22,12 +22,17 @@ pub fn tokens(plan: &Plan) -> Chart {
 
 pub fn requests(plan: &Plan) -> Chart {
     let figure = |load: &Load| load.requests;
-    over_time(plan, "Requests", figure).with(Series::area("", Ink::Requests, by_minute(plan, figure)).stepped()).height(160.0)
+    over_time(plan, "Requests", figure)
+        .with(Series::area("", Ink::Requests, by_minute(plan, figure)).stepped())
+        .height(160.0)
 }
 
 fn by_minute(plan: &Plan, figure: fn(&Load) -> f64) -> Vec<(f64, f64)> {
     let timeline = &plan.windows.timeline;
-    Series::over(timeline, plan.windows.loads.iter().map(|load| figure(load) * 60.0 / f64::from(timeline.step_s)))
+    Series::over(
+        timeline,
+        plan.windows.loads.iter().map(|load| figure(load) * 60.0 / f64::from(timeline.step_s)),
+    )
 }
 
 fn over_time(plan: &Plan, name: &str, figure: fn(&Load) -> f64) -> Chart {
@@ -45,10 +50,18 @@ fn over_time(plan: &Plan, name: &str, figure: fn(&Load) -> f64) -> Chart {
             )
         },
     );
-    let missing = plan.demand.missing_s.iter().map(|(from_s, to_s)| Shade::x(*from_s, *to_s, "Missing data", Ink::Muted));
-    Chart::new(format!("{name} over time"), Axis::time(&timeline.clock), Axis::linear(format!("{name} a minute"), Unit::Number))
-        .caption(caption)
-        .shades(missing)
+    let missing = plan
+        .demand
+        .missing_s
+        .iter()
+        .map(|(from_s, to_s)| Shade::x(*from_s, *to_s, "Missing data", Ink::Muted));
+    Chart::new(
+        format!("{name} over time"),
+        Axis::time(&timeline.clock),
+        Axis::linear(format!("{name} a minute"), Unit::Number),
+    )
+    .caption(caption)
+    .shades(missing)
 }
 
 pub fn week(plan: &Plan) -> Chart {
@@ -73,7 +86,9 @@ pub fn week(plan: &Plan) -> Chart {
         }
         Clock::Calendar { zone, .. } => format!("Hour of the day ({zone})"),
     };
-    let rows = hours.chunks(24).map(|day| day.iter().map(|rate| rate.map_or(f64::NAN, |rate| rate * 60.0)).collect());
+    let rows = hours
+        .chunks(24)
+        .map(|day| day.iter().map(|rate| rate.map_or(f64::NAN, |rate| rate * 60.0)).collect());
     Chart::new("The week, hour by hour", hour_axis(zone), Axis::categories("", DAYS.map(|day| &day[..3])))
         .caption(caption)
         .heat("Mean tokens a minute", Unit::Number, Ink::Input, rows.collect())
@@ -86,10 +101,14 @@ pub fn day_shape(shape: &DayShape) -> Chart {
         shape.describe(),
         words::times(shape.peak_over_mean())
     );
-    Chart::new("The assumed shape of a day", hour_axis("Hour of the day".to_owned()), Axis::linear("Share of the day", Unit::Share))
-        .caption(caption)
-        .with(Series::bars("", Ink::Muted, shape.hourly_shares()))
-        .height(150.0)
+    Chart::new(
+        "The assumed shape of a day",
+        hour_axis("Hour of the day".to_owned()),
+        Axis::linear("Share of the day", Unit::Share),
+    )
+    .caption(caption)
+    .with(Series::bars("", Ink::Muted, shape.hourly_shares()))
+    .height(150.0)
 }
 
 fn hour_axis(label: String) -> Axis {

@@ -26,17 +26,34 @@ pub fn batch_limit(plan: &Plan) -> Chart {
     let gain = ratio(at(2.0 * limit), point.requests_per_s) - 1.0;
     let caption = match point.bound_by {
         Bound::Batch if gain >= 0.005 => {
-            let doubt = if measured.is_some_and(|largest| 2.0 * limit > largest) { ", but that was never measured" } else { "" };
-            format!("A limit of {} in place of {} would add {}{doubt}.", count(2.0 * limit), count(limit), percent(gain))
+            let doubt = if measured.is_some_and(|largest| 2.0 * limit > largest) {
+                ", but that was never measured"
+            } else {
+                ""
+            };
+            format!(
+                "A limit of {} in place of {} would add {}{doubt}.",
+                count(2.0 * limit),
+                count(limit),
+                percent(gain)
+            )
         }
         Bound::Batch => "A larger batch limit would add nothing.".to_owned(),
         bound => format!("A larger batch limit would add nothing, since {} binds first.", bound.label()),
     };
-    Chart::new("Batch limit", Axis::log("Most requests at once", Unit::Whole), Axis::linear(CAPACITY, Unit::Number).from(0.0))
-        .with(Series::line("Capacity", Ink::Strong, limits.into_iter().map(|limit| (limit, at(limit)))))
-        .shades(measured.filter(|largest| *largest < end).map(|largest| Shade::x(largest, end, "Not measured", Ink::Muted)))
-        .marker(Marker::point(limit, point.requests_per_s, "Now", Ink::Strong))
-        .caption(caption)
+    Chart::new(
+        "Batch limit",
+        Axis::log("Most requests at once", Unit::Whole),
+        Axis::linear(CAPACITY, Unit::Number).from(0.0),
+    )
+    .with(Series::line("Capacity", Ink::Strong, limits.into_iter().map(|limit| (limit, at(limit)))))
+    .shades(
+        measured
+            .filter(|largest| *largest < end)
+            .map(|largest| Shade::x(largest, end, "Not measured", Ink::Muted)),
+    )
+    .marker(Marker::point(limit, point.requests_per_s, "Now", Ink::Strong))
+    .caption(caption)
 }
 
 pub fn context_length(plan: &Plan) -> Chart {
@@ -45,15 +62,26 @@ pub fn context_length(plan: &Plan) -> Chart {
     let at = |input_tokens: f64| capacity.at(mix.with_input(input_tokens)).requests_per_s;
     let now = mix.input_tokens.max(1.0);
     let (start, end) = ((now / 2.0).clamp(1.0, 100.0), (8.0 * now).max(32_000.0));
-    let range = deployment.measured().and_then(|benchmark| benchmark.runs.range()).map(|range| range.input_tokens);
-    let unmeasured = range.into_iter().flat_map(|(shortest, longest)| [(start, shortest.min(end)), (longest.max(start), end)]);
-    Chart::new("Prompt length", Axis::log("Mean prompt, tokens", Unit::Whole), Axis::linear(CAPACITY, Unit::Number).from(0.0))
-        .with(Series::line("Capacity", Ink::Strong, log_steps(start, end).map(|tokens| (tokens, at(tokens)))))
-        .shades(unmeasured.filter(|(from, to)| from < to).map(|(from, to)| Shade::x(from, to, "Not measured", Ink::Muted)))
-        .marker(Marker::point(now, point.requests_per_s, "Now", Ink::Strong))
-        .caption(format!(
-            "Prompts of {} tokens, 5 times yours, would take {} the GPU time with the same answers.",
-            count(5.0 * now),
-            times(ratio(point.requests_per_s, at(5.0 * now)))
-        ))
+    let range =
+        deployment.measured().and_then(|benchmark| benchmark.runs.range()).map(|range| range.input_tokens);
+    let unmeasured = range
+        .into_iter()
+        .flat_map(|(shortest, longest)| [(start, shortest.min(end)), (longest.max(start), end)]);
+    Chart::new(
+        "Prompt length",
+        Axis::log("Mean prompt, tokens", Unit::Whole),
+        Axis::linear(CAPACITY, Unit::Number).from(0.0),
+    )
+    .with(Series::line("Capacity", Ink::Strong, log_steps(start, end).map(|tokens| (tokens, at(tokens)))))
+    .shades(
+        unmeasured
+            .filter(|(from, to)| from < to)
+            .map(|(from, to)| Shade::x(from, to, "Not measured", Ink::Muted)),
+    )
+    .marker(Marker::point(now, point.requests_per_s, "Now", Ink::Strong))
+    .caption(format!(
+        "Prompts of {} tokens, 5 times yours, would take {} the GPU time with the same answers.",
+        count(5.0 * now),
+        times(ratio(point.requests_per_s, at(5.0 * now)))
+    ))
 }

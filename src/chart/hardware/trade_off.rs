@@ -19,7 +19,10 @@ pub fn trade_off(plan: &Plan) -> Chart {
     let capacity = Capacity::new(deployment, target_ms);
     let curve = |mix: Mix, from: f64, to: f64| {
         let at = |batch| capacity.at_batch(mix, batch);
-        log_steps(from, to).map(at).map(|at| (at.requests_per_s * mix.output_tokens, at.tpot_ms)).collect::<Vec<_>>()
+        log_steps(from, to)
+            .map(at)
+            .map(|at| (at.requests_per_s * mix.output_tokens, at.tpot_ms))
+            .collect::<Vec<_>>()
     };
     let mut chart = Chart::new(
         "Throughput against latency",
@@ -28,9 +31,15 @@ pub fn trade_off(plan: &Plan) -> Chart {
     );
     let measured = deployment.measured().into_iter().flat_map(|benchmark| benchmark.runs.points());
     let shapes = by_shape(measured.filter(|run| run.output_tokens_per_s > 0.0 && run.tpot_ms > 0.0));
-    let spots = |runs: &[MeasuredPoint]| runs.iter().map(|run| (run.output_tokens_per_s, run.tpot_ms)).collect::<Vec<_>>();
+    let spots = |runs: &[MeasuredPoint]| {
+        runs.iter().map(|run| (run.output_tokens_per_s, run.tpot_ms)).collect::<Vec<_>>()
+    };
     if shapes.len() > MAX_SHAPES {
-        chart = chart.with(Series::points("Measured", Ink::Muted, shapes.iter().flat_map(|(_, runs)| spots(runs))));
+        chart = chart.with(Series::points(
+            "Measured",
+            Ink::Muted,
+            shapes.iter().flat_map(|(_, runs)| spots(runs)),
+        ));
     }
     for (index, (shape, runs)) in shapes.iter().enumerate().filter(|_| shapes.len() <= MAX_SHAPES) {
         let name = format!("{} in, {} out", compact(shape.input_tokens), compact(shape.output_tokens));
@@ -56,13 +65,19 @@ fn caption(plan: &Plan, has_fitted_curves: bool) -> String {
     let (mix, point) = (plan.need().mix, plan.need().point);
     let (tokens_per_s, tpot_ms) = (count(point.requests_per_s * mix.output_tokens), number(point.tpot_ms));
     let finding = match point.bound_by {
-        Bound::TargetOutOfReach => format!("Even alone, a request takes {tpot_ms} ms a token, which misses the target."),
+        Bound::TargetOutOfReach => {
+            format!("Even alone, a request takes {tpot_ms} ms a token, which misses the target.")
+        }
         bound => format!(
             "On your traffic a replica writes {tokens_per_s} tokens a second at {tpot_ms} ms each, and {} stops it there.",
             bound.label()
         ),
     };
-    if has_fitted_curves { format!("{finding} Dashed lines are the fit to each measured request size.") } else { finding }
+    if has_fitted_curves {
+        format!("{finding} Dashed lines are the fit to each measured request size.")
+    } else {
+        finding
+    }
 }
 
 fn by_shape(runs: impl Iterator<Item = MeasuredPoint>) -> Vec<(Mix, Vec<MeasuredPoint>)> {

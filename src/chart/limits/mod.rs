@@ -12,7 +12,9 @@ use crate::engine::{
 pub fn uses(plan: &Plan, limits: &Limits) -> Chart {
     let timeline = &plan.windows.timeline;
     let line = |(index, (limit, uses)): (usize, &(Limit, Vec<f64>))| {
-        let series = Series::line(title(*limit), Ink::Nth(index as _), Series::over(timeline, uses.iter().copied())).stepped();
+        let series =
+            Series::line(title(*limit), Ink::Nth(index as _), Series::over(timeline, uses.iter().copied()))
+                .stepped();
         if index % 2 == 1 { series.dashed() } else { series }
     };
     Chart::new("Use of each limit", Axis::time(&timeline.clock), Axis::linear("Use", Unit::Share))
@@ -24,11 +26,21 @@ pub fn uses(plan: &Plan, limits: &Limits) -> Chart {
 pub fn finding(limits: &Limits) -> String {
     let name = &limits.fit.provider.name;
     match limits.fit.binding() {
-        None => format!("{name} has no limits in this plan. Real ones do: pick a tier under Tiers and prices, or enter yours."),
+        None => format!(
+            "{name} has no limits in this plan. Real ones do: pick a tier under Tiers and prices, or enter yours."
+        ),
         Some((_, 0.0)) => format!("None of this traffic reaches {name}."),
         Some((limit, used)) => {
-            let outcome = if limits.fit.passes() { "so nothing should be refused" } else { "so requests will be refused" };
-            format!("At {name}, the limit on {} binds first. The peak needs {} of it, {outcome}.", limit.label(), use_text(used))
+            let outcome = if limits.fit.passes() {
+                "so nothing should be refused"
+            } else {
+                "so requests will be refused"
+            };
+            format!(
+                "At {name}, the limit on {} binds first. The peak needs {} of it, {outcome}.",
+                limit.label(),
+                use_text(used)
+            )
         }
     }
 }

@@ -23,7 +23,8 @@ fn amount(limit: Limit, value: f64) -> String {
 /// What to ask for, or nothing where the present limit already leaves enough room.
 fn request(plan: &Plan, fit: &Fit, limit: Limit) -> Option<f64> {
     let level = plan.settings.alerts.order_level;
-    (fit.need(limit) > 0.0 && fit.peak_use(limit).is_none_or(|used| used > level)).then(|| fit.request(limit, level))
+    (fit.need(limit) > 0.0 && fit.peak_use(limit).is_none_or(|used| used > level))
+        .then(|| fit.request(limit, level))
 }
 
 pub fn needs(plan: &Plan, fit: &Fit) -> Rows {
@@ -45,9 +46,13 @@ pub fn quota_request(plan: &Plan, fit: &Fit) -> String {
     let has_limits = fit.binding().is_some();
     let line = |limit: Limit| {
         let (wanted, present) = (request(plan, fit, limit)?, fit.provider.limit(limit));
-        let exact = |value: f64| format!("{}{}", if limit == Limit::SpendPerMonth { "$" } else { "" }, words::count(value));
+        let exact = |value: f64| {
+            format!("{}{}", if limit == Limit::SpendPerMonth { "$" } else { "" }, words::count(value))
+        };
         let now = present.map(|value| format!("now {}, ", exact(value))).unwrap_or_default();
-        (present.is_some() || !has_limits).then(|| format!("- {}: {} ({now}peak need {})", title(limit), exact(wanted), exact(fit.need(limit))))
+        (present.is_some() || !has_limits).then(|| {
+            format!("- {}: {} ({now}peak need {})", title(limit), exact(wanted), exact(fit.need(limit)))
+        })
     };
     let lines: Vec<String> = Limit::ALL.into_iter().filter_map(line).collect();
     if lines.is_empty() {
@@ -74,7 +79,8 @@ fn binding(fit: &Fit) -> [String; 3] {
 pub fn ladder(plan: &Plan, limits: &Limits) -> Rows {
     let row = |fit: &Fit| {
         let [verdict, limit, used] = binding(fit);
-        let outgrown = plan.days_until_outgrown(fit).map_or("–".to_owned(), |days| plan.day_after_demand(days));
+        let outgrown =
+            plan.days_until_outgrown(fit).map_or("–".to_owned(), |days| plan.day_after_demand(days));
         [fit.provider.tier.clone(), verdict, limit, used, outgrown]
     };
     table(["Tier", "Fit", "Binds first", "Peak use", "Outgrown"], limits.ladder.iter().map(row))
@@ -83,7 +89,14 @@ pub fn ladder(plan: &Plan, limits: &Limits) -> Rows {
 pub fn offers(limits: &Limits) -> Rows {
     let row = |fit: &Fit| {
         let [verdict, limit, used] = binding(fit);
-        [fit.provider.name.clone(), fit.provider.tier.clone(), verdict, limit, used, words::money(fit.cost_per_month)]
+        [
+            fit.provider.name.clone(),
+            fit.provider.tier.clone(),
+            verdict,
+            limit,
+            used,
+            words::money(fit.cost_per_month),
+        ]
     };
     table(["Model", "Tier", "Fit", "Binds first", "Peak use", "Cost a month"], limits.offers.iter().map(row))
 }

@@ -50,7 +50,10 @@ pub fn demand(report: &Report) -> Chart {
         .caption(format!("It peaks at {} requests a second, at {when}.", words::number(rate)))
         .with_all(Tier::ALL.into_iter().filter_map(served))
         .with_all(layer(report, "Failed", Ink::Bad, |bucket| ratio(bucket.failed, bucket.length_s)))
-        .with_all((report.requests.missed > 0).then(|| Series::line("Missed the target", Ink::Strong, late).stepped()))
+        .with_all(
+            (report.requests.missed > 0)
+                .then(|| Series::line("Missed the target", Ink::Strong, late).stepped()),
+        )
 }
 
 pub fn replicas(report: &Report) -> Chart {
@@ -61,7 +64,9 @@ pub fn replicas(report: &Report) -> Chart {
             words::plural(most, "replica"),
             words::plural(report.burst_replica_hours.ceil(), "hour"),
         ),
-        false => format!("The fleet stays at {}; no burst replica is started.", words::plural(most, "replica")),
+        false => {
+            format!("The fleet stays at {}; no burst replica is started.", words::plural(most, "replica"))
+        }
     };
     let unready = |bucket: &Bucket| (bucket.billed_burst_replicas - bucket.burst_replicas).max(0.0);
     over_time(report, "Replicas", Axis::linear("Replicas", Unit::Whole))
@@ -77,20 +82,24 @@ pub fn depth(report: &Report) -> Chart {
         true => format!("The queue is longest at {when}, with {} waiting.", words::plural(most, "request")),
         false => "No queue forms: every request finds a place at once.".to_owned(),
     };
-    over_time(report, "Queue depth", Axis::linear("Requests", Unit::Whole))
-        .caption(caption)
-        .with(Series::area("Most waiting at once", Ink::Requests, points(report, |bucket| bucket.queue_depth)).stepped())
+    over_time(report, "Queue depth", Axis::linear("Requests", Unit::Whole)).caption(caption).with(
+        Series::area("Most waiting at once", Ink::Requests, points(report, |bucket| bucket.queue_depth))
+            .stepped(),
+    )
 }
 
 pub fn wait(report: &Report) -> Chart {
     let (longest_s, when) = peak(report, |bucket| bucket.max_wait_s);
     let line = |name: &str, ink, figure: fn(&Bucket) -> f64| {
-        let of_completed = |bucket: &Bucket| if bucket.offered > bucket.failed { figure(bucket) } else { f64::NAN };
+        let of_completed =
+            |bucket: &Bucket| if bucket.offered > bucket.failed { figure(bucket) } else { f64::NAN };
         Series::line(name, ink, points(report, of_completed)).stepped()
     };
     let target_s = report.target.ttft_ms / 1e3;
     let caption = match longest_s > 0.0 {
-        true => format!("The longest wait is {}, for a request that came at {when}.", words::duration(longest_s)),
+        true => {
+            format!("The longest wait is {}, for a request that came at {when}.", words::duration(longest_s))
+        }
         false => "No request that was served had to wait.".to_owned(),
     };
     over_time(report, "Wait to start", Axis::linear("Wait", Unit::Seconds))
@@ -103,22 +112,34 @@ pub fn wait(report: &Report) -> Chart {
 pub fn batch(report: &Report) -> Chart {
     let (largest, when) = peak(report, |bucket| bucket.batch);
     over_time(report, "Batch size", Axis::linear("Requests", Unit::Whole))
-        .caption(format!("A busy replica runs up to {} at once on average, at {when}.", words::plural(largest, "request")))
-        .with(Series::line("Running on a busy replica", Ink::Requests, points(report, |bucket| bucket.batch)).stepped())
+        .caption(format!(
+            "A busy replica runs up to {} at once on average, at {when}.",
+            words::plural(largest, "request")
+        ))
+        .with(
+            Series::line("Running on a busy replica", Ink::Requests, points(report, |bucket| bucket.batch))
+                .stepped(),
+        )
 }
 
 pub fn kv_memory(report: &Report) -> Chart {
     let title = "KV memory, which holds the text of running requests";
-    let in_use = |figure: fn(&Bucket) -> f64| Series::line("In use on a busy replica", Ink::Input, points(report, figure)).stepped();
+    let in_use = |figure: fn(&Bucket) -> f64| {
+        Series::line("In use on a busy replica", Ink::Input, points(report, figure)).stepped()
+    };
     if report.peak_kv_share == 0.0 {
         let most = words::compact(peak(report, |bucket| bucket.kv_tokens).0);
         return over_time(report, title, Axis::linear("Tokens", Unit::Number))
-            .caption(format!("A replica holds up to {most} tokens. No limit is set; enter one under Hardware to test it."))
+            .caption(format!(
+                "A replica holds up to {most} tokens. No limit is set; enter one under Hardware to test it."
+            ))
             .with(in_use(|bucket| bucket.kv_tokens));
     }
     let preemptions = match report.preemptions {
         0 => "never runs out".to_owned(),
-        count => format!("runs out {}, each of which restarts a request", words::plural(count as f64, "time")),
+        count => {
+            format!("runs out {}, each of which restarts a request", words::plural(count as f64, "time"))
+        }
     };
     over_time(report, title, Axis::linear("Use", Unit::Share).to(1.0))
         .caption(format!("It is up to {} full, and {preemptions}.", words::percent(report.peak_kv_share)))

@@ -11,7 +11,10 @@ use crate::engine::{
 
 pub type Rows = Vec<Vec<String>>;
 
-pub(in crate::chart) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Rows {
+pub(in crate::chart) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Rows {
     [header.map(str::to_owned)].into_iter().chain(rows).map(Vec::from).collect()
 }
 

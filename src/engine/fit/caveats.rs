@@ -8,7 +8,10 @@ const FAR: f64 = 0.2;
 const MOST_NAMED: usize = 3;
 
 pub(super) fn caveats(search: &Search, given: Limits) -> Vec<String> {
-    [few_runs(search), limit_exceeded(search, given), unclear_plateau(search), far_runs(search)].into_iter().flatten().collect()
+    [few_runs(search), limit_exceeded(search, given), unclear_plateau(search), far_runs(search)]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn few_runs(search: &Search) -> Option<String> {
@@ -49,7 +52,8 @@ fn far_runs(search: &Search) -> Option<String> {
     let far = search.best.residuals.iter().zip(&search.evidence.figures).filter(|(residual, figure)| {
         matches!(figure.metric, Metric::Throughput | Metric::Tpot) && residual.abs() > FAR
     });
-    let runs = far.map(|(_, figure)| &search.evidence.samples[figure.sample]).filter(|sample| sample.run.is_some());
+    let runs =
+        far.map(|(_, figure)| &search.evidence.samples[figure.sample]).filter(|sample| sample.run.is_some());
     let mut origins: Vec<&str> = runs.map(|sample| sample.origin.as_str()).collect();
     origins.dedup();
     let more = origins.split_off(origins.len().min(MOST_NAMED)).len();

@@ -9,7 +9,13 @@ const TOLERANCE: f64 = 1.35;
 impl Point {
     /// Everything that the user should know about this run, each to follow "`origin`: ".
     pub fn problems(&self) -> Vec<String> {
-        let found = [self.failures(), self.latency_conflict(), self.throughput_conflict(), self.load_conflict(), self.inferred_load()];
+        let found = [
+            self.failures(),
+            self.latency_conflict(),
+            self.throughput_conflict(),
+            self.load_conflict(),
+            self.inferred_load(),
+        ];
         self.notes.iter().cloned().chain(found.into_iter().flatten()).collect()
     }
 
@@ -17,7 +23,10 @@ impl Point {
         let share = self.num_requests.map(|served| self.failed_requests / (served + self.failed_requests));
         let share = share.map_or(String::new(), |share| format!(" ({})", percent(share)));
         (self.failed_requests > 0.0).then(|| {
-            format!("{} of its requests failed{share}, and its figures cover only the others", count(self.failed_requests))
+            format!(
+                "{} of its requests failed{share}, and its figures cover only the others",
+                count(self.failed_requests)
+            )
         })
     }
 
@@ -25,13 +34,20 @@ impl Point {
         let is_named = self.concurrency.is_some() || self.arrivals == Some(Arrivals::Burst);
         let is_paced = self.request_rate.is_some() && self.arrivals != Some(Arrivals::Closed);
         let clients = self.mean_in_flight().filter(|_| !is_named && !is_paced && !self.left_out)?.ceil();
-        Some(format!("it names no concurrency, so {} is taken from its throughput and latency", count(clients)))
+        Some(format!(
+            "it names no concurrency, so {} is taken from its throughput and latency",
+            count(clients)
+        ))
     }
 
     fn latency_conflict(&self) -> Option<String> {
         let (reported, summed) = (self.mean_latency_ms?, self.summed_latency_ms()?);
         differ(reported, summed).then(|| {
-            format!("its latency is {} ms, but its TTFT and TPOT add up to {} ms", number(reported), number(summed))
+            format!(
+                "its latency is {} ms, but its TTFT and TPOT add up to {} ms",
+                number(reported),
+                number(summed)
+            )
         })
     }
 

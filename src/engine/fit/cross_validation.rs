@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    evidence::Metric,
-    search::Search,
-};
+use super::{evidence::Metric, search::Search};
 use crate::engine::{stats::Ranked, words::percent};
 
 const MAX_FOLDS: usize = 5;
@@ -21,7 +18,8 @@ pub struct Spread {
 impl Spread {
     pub fn of(errors: impl IntoIterator<Item = f64>) -> Option<Self> {
         let errors = Ranked::new(errors.into_iter().map(f64::abs));
-        (!errors.values().is_empty()).then(|| Self { median: errors.percentile(50.0), p90: errors.percentile(90.0) })
+        (!errors.values().is_empty())
+            .then(|| Self { median: errors.percentile(50.0), p90: errors.percentile(90.0) })
     }
 }
 
@@ -37,9 +35,11 @@ pub struct Errors {
 
 impl Errors {
     pub fn describe(&self) -> String {
-        let parts = [("throughput", self.throughput), ("TPOT", self.tpot), ("TTFT", self.ttft)].map(|(name, spread)| {
-            spread.map(|Spread { median, p90 }| format!("{name} {} ({})", percent(median), percent(p90)))
-        });
+        let parts = [("throughput", self.throughput), ("TPOT", self.tpot), ("TTFT", self.ttft)].map(
+            |(name, spread)| {
+                spread.map(|Spread { median, p90 }| format!("{name} {} ({})", percent(median), percent(p90)))
+            },
+        );
         format!(
             "Median error on {} left out of the fit, with the 90th percentile: {}.",
             if self.by_shape { "request shapes" } else { "runs" },
@@ -59,7 +59,8 @@ pub(super) fn cross_validate(search: &Search) -> Option<Errors> {
         return None;
     }
     let shapes = search.evidence.shapes();
-    let by_shape = shapes.iter().any(|shape| *shape >= 2) && samples.iter().all(|sample| sample.run.is_some());
+    let by_shape =
+        shapes.iter().any(|shape| *shape >= 2) && samples.iter().all(|sample| sample.run.is_some());
     let fold_of = |figure: usize| {
         let sample = figures[figure].sample;
         (if by_shape { shapes[sample] } else { sample }) % MAX_FOLDS

@@ -61,9 +61,17 @@ pub(super) struct Sample {
 
 #[derive(Debug, Clone)]
 enum Simulation {
-    Run { workload: Workload, effort: Effort, run: Run, metrics: Vec<Metric> },
+    Run {
+        workload: Workload,
+        effort: Effort,
+        run: Run,
+        metrics: Vec<Metric>,
+    },
     /// For each figure, the requests that it is the mean of.
-    Replay { requests: Vec<Request>, figures: Vec<(Metric, Vec<usize>)> },
+    Replay {
+        requests: Vec<Request>,
+        figures: Vec<(Metric, Vec<usize>)>,
+    },
 }
 
 #[derive(Debug, Clone, Default)]
@@ -79,7 +87,8 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn new(points: &[Point], replays: &[Replay]) -> Self {
         let mut evidence = Self::default();
-        let runs: Vec<(&Point, Run)> = points.iter().filter_map(|point| Some((point, Run::of(point).ok()?))).collect();
+        let runs: Vec<(&Point, Run)> =
+            points.iter().filter_map(|point| Some((point, Run::of(point).ok()?))).collect();
         // Enough for the batch to fill and settle; where that is too much for all runs, the longest give way.
         let in_flight = |(point, run): &(&Point, Run)| match run.is_paced() {
             true => point.mean_in_flight().unwrap_or(run.most_in_flight()),
@@ -100,10 +109,16 @@ impl Evidence {
     /// Under a paced load a slower step makes a larger batch, which makes a slower step. So an error is
     /// amplified about as much as TPOT has grown.
     fn widen_near_saturation(&mut self) {
-        let tpots: Vec<Figure> = self.figures.iter().filter(|figure| figure.metric == Metric::Tpot).copied().collect();
+        let tpots: Vec<Figure> =
+            self.figures.iter().filter(|figure| figure.metric == Metric::Tpot).copied().collect();
         let fastest_ms = tpots.iter().map(|figure| figure.measured_ms).fold(f64::INFINITY, f64::min);
-        for tpot in tpots.iter().filter(|tpot| self.samples[tpot.sample].run.is_some_and(|run| run.is_paced())) {
-            let times = self.figures.iter_mut().filter(|figure| figure.sample == tpot.sample && figure.metric != Metric::Throughput);
+        for tpot in
+            tpots.iter().filter(|tpot| self.samples[tpot.sample].run.is_some_and(|run| run.is_paced()))
+        {
+            let times = self
+                .figures
+                .iter_mut()
+                .filter(|figure| figure.sample == tpot.sample && figure.metric != Metric::Throughput);
             times.for_each(|figure| figure.noise *= tpot.measured_ms / fastest_ms);
         }
     }
@@ -112,20 +127,40 @@ impl Evidence {
         let tokens_per_s = point.known_output_tokens_per_s().filter(|rate| *rate > 0.0);
         let tpot_ms = point.mean_tpot_ms.filter(|_| run.mix.output_tokens >= 2.0);
         // A run without a prompt measures decoding alone, and its throughput only repeats its TPOT.
-        let token_ms = tokens_per_s.filter(|_| run.mix.prefill_tokens() > 0.0 || tpot_ms.is_none()).map(|rate| 1e3 / rate);
-        let measured = [(Metric::Throughput, token_ms), (Metric::Tpot, tpot_ms), (Metric::Ttft, point.mean_ttft_ms)];
+        let token_ms = tokens_per_s
+            .filter(|_| run.mix.prefill_tokens() > 0.0 || tpot_ms.is_none())
+            .map(|rate| 1e3 / rate);
+        let measured =
+            [(Metric::Throughput, token_ms), (Metric::Tpot, tpot_ms), (Metric::Ttft, point.mean_ttft_ms)];
         let metrics = measured.into_iter().filter_map(|(metric, ms)| self.add_figure(metric, ms)).collect();
-        let batch = tokens_per_s.zip(tpot_ms).map(|(rate, tpot_ms)| (rate * tpot_ms / 1e3).min(run.most_in_flight()));
-        let guess = if run.is_paced() { run.per_s * run.mix.output_tokens * tpot_ms.unwrap_or(20.0) / 1e3 } else { 256.0 };
+        let batch =
+            tokens_per_s.zip(tpot_ms).map(|(rate, tpot_ms)| (rate * tpot_ms / 1e3).min(run.most_in_flight()));
+        let guess = if run.is_paced() {
+            run.per_s * run.mix.output_tokens * tpot_ms.unwrap_or(20.0) / 1e3
+        } else {
+            256.0
+        };
         let batch = batch.unwrap_or(guess.min(run.most_in_flight())).max(1.0);
         self.note_seen(batch, batch * run.mix.context_tokens());
         let prompts_ahead = 0.5 * (run.first_wave() - 1.0) * run.first_wave() / run.requests;
-        self.samples.push(Sample { origin: point.origin.clone(), mix: run.mix, batch, prompts_ahead, run: Some(run) });
-        self.simulations.push(Simulation::Run { workload: Workload::new(run, 0.0, effort), effort, run, metrics });
+        self.samples.push(Sample {
+            origin: point.origin.clone(),
+            mix: run.mix,
+            batch,
+            prompts_ahead,
+            run: Some(run),
+        });
+        self.simulations.push(Simulation::Run {
+            workload: Workload::new(run, 0.0, effort),
+            effort,
+            run,
+            metrics,
+        });
     }
 
     fn add_replay(&mut self, replay: &Replay) {
-        let timed: Vec<usize> = (0..replay.requests.len()).filter(|index| replay.requests[*index].is_timed()).collect();
+        let timed: Vec<usize> =
+            (0..replay.requests.len()).filter(|index| replay.requests[*index].is_timed()).collect();
         let mut figures = Vec::new();
         for group in timed.chunks(timed.len().div_ceil(REPLAY_GROUPS).max(1)) {
             type Measure = fn(&ReplayedRequest) -> Option<f64>;
@@ -135,8 +170,10 @@ impl Evidence {
                 (Metric::Latency, |request| request.latency_ms),
             ];
             for (metric, measure) in measures {
-                let (members, values): (Vec<usize>, Vec<f64>) =
-                    group.iter().filter_map(|&index| Some((index, measure(&replay.requests[index])?))).unzip();
+                let (members, values): (Vec<usize>, Vec<f64>) = group
+                    .iter()
+                    .filter_map(|&index| Some((index, measure(&replay.requests[index])?)))
+                    .unzip();
                 let mean_ms = ratio(values.iter().sum(), values.len() as f64);
                 figures.extend(self.add_figure(metric, Some(mean_ms)).map(|metric| (metric, members)));
             }
@@ -144,7 +181,10 @@ impl Evidence {
             self.samples.push(Sample {
                 origin: replay.origin.clone(),
                 mix: mean_mix(group.iter().map(|index| &replay.requests[*index])),
-                batch: middle.decoding_s().map_or(1.0, |(from, to)| replay.batch_at(0.5 * (from + to))).max(1.0),
+                batch: middle
+                    .decoding_s()
+                    .map_or(1.0, |(from, to)| replay.batch_at(0.5 * (from + to)))
+                    .max(1.0),
                 prompts_ahead: 0.0,
                 run: None,
             });
@@ -218,11 +258,15 @@ impl Evidence {
                     // Near saturation a small error in the model makes a large one in its batch.
                     true => peak.min(mean + 2.0 * mean.sqrt()),
                     // Those that are reading their prompt are in the batch too.
-                    false if peak >= 0.8 * run.most_in_flight() && model.kv_tokens == u64::MAX => run.most_in_flight(),
+                    false if peak >= 0.8 * run.most_in_flight() && model.kv_tokens == u64::MAX => {
+                        run.most_in_flight()
+                    }
                     false => peak,
                 }
             }
-            Simulation::Replay { requests, .. } => super::workload::peak_batch(&load_test(model, requests, None)),
+            Simulation::Replay { requests, .. } => {
+                super::workload::peak_batch(&load_test(model, requests, None))
+            }
         };
         let largest = self.simulations.iter().enumerate().map(of_simulation).fold(1.0, f64::max);
         largest.ceil().min(f64::from(model.max_batch))

@@ -20,8 +20,11 @@ pub(super) struct FirstGuess {
 pub(super) fn first_guess(evidence: &Evidence, limits: &ReplicaModel, most: Terms) -> FirstGuess {
     let typical = terms::typical();
     let at: Terms = array::from_fn(|term| typical[term].min(most[term]));
-    let parts: Vec<(Terms, &Figure)> =
-        evidence.figures.iter().filter_map(|figure| Some((parts_ms(evidence, figure, limits)?, figure))).collect();
+    let parts: Vec<(Terms, &Figure)> = evidence
+        .figures
+        .iter()
+        .filter_map(|figure| Some((parts_ms(evidence, figure, limits)?, figure)))
+        .collect();
     let mut terms = at;
     // Narrowing the loss by degrees keeps it from settling on a few runs.
     for widening in [100.0, 10.0, 3.0] {
@@ -50,13 +53,17 @@ fn total_ms(parts: &Terms, terms: &Terms) -> f64 {
 fn parts_ms(evidence: &Evidence, figure: &Figure, limits: &ReplicaModel) -> Option<Terms> {
     let sample = &evidence.samples[figure.sample];
     // Where far fewer requests decoded than were in flight, TTFT was mostly a wait in the queue.
-    let in_flight = sample.run.filter(|run| !run.is_paced() && run.first_wave() < run.requests).map(|run| run.most_in_flight());
+    let in_flight = sample
+        .run
+        .filter(|run| !run.is_paced() && run.first_wave() < run.requests)
+        .map(|run| run.most_in_flight());
     let is_queued = in_flight.is_some_and(|in_flight| in_flight > 2.0 && sample.batch < 0.75 * in_flight);
     let part = |term: usize| {
         let mut unit = [0.0; COUNT];
         unit[term] = 1.0;
         let cost = terms::step_cost(&unit);
-        let point = Capacity::of(ReplicaModel { step_ms: cost, ..*limits }).at_batch(sample.mix, sample.batch);
+        let point =
+            Capacity::of(ReplicaModel { step_ms: cost, ..*limits }).at_batch(sample.mix, sample.batch);
         match figure.metric {
             Metric::Tpot => point.tpot_ms,
             Metric::Ttft => point.ttft_ms + sample.prompts_ahead * cost.prefill_ms(&sample.mix),

@@ -47,21 +47,30 @@ impl Limits {
             let surprise = libm::log(value / usual);
             PLATEAU_PENALTY + 0.5 * surprise * surprise
         };
-        let of_batch = |batch: u32| unusual(f64::from(batch), 128.0) + if is_round(batch) { 0.0 } else { SMALL_PENALTY };
+        let of_batch =
+            |batch: u32| unusual(f64::from(batch), 128.0) + if is_round(batch) { 0.0 } else { SMALL_PENALTY };
         self.max_batch.map_or(0.0, of_batch)
             + self.kv_tokens.map_or(0.0, |tokens| unusual(tokens as f64, 300_000.0))
-            + self.step_token_budget.map_or(0.0, |budget| SMALL_PENALTY + if USUAL_BUDGETS.contains(&budget) { 0.0 } else { PLATEAU_PENALTY + SMALL_PENALTY })
+            + self.step_token_budget.map_or(0.0, |budget| {
+                SMALL_PENALTY
+                    + if USUAL_BUDGETS.contains(&budget) { 0.0 } else { PLATEAU_PENALTY + SMALL_PENALTY }
+            })
     }
 
     pub fn other_budgets(self, given: Self) -> Vec<Self> {
         let budgets = BUDGETS.into_iter().filter(|_| given.step_token_budget.is_none());
-        let stated = budgets.map(|budget| Some(budget).filter(|budget| *budget != Deployment::DEFAULT_STEP_TOKEN_BUDGET));
-        stated.map(|step_token_budget| Self { step_token_budget, ..self }).filter(|other| *other != self).collect()
+        let stated = budgets
+            .map(|budget| Some(budget).filter(|budget| *budget != Deployment::DEFAULT_STEP_TOKEN_BUDGET));
+        stated
+            .map(|step_token_budget| Self { step_token_budget, ..self })
+            .filter(|other| *other != self)
+            .collect()
     }
 
     /// Batch limits near the largest batch that was `seen`.
     pub fn batch_plateaus(self, given: Self, seen: f64) -> Vec<Self> {
-        let round = (seen as u32..=(2.1 * seen) as u32).filter(|batch| is_round(*batch)).take(3).map(f64::from);
+        let round =
+            (seen as u32..=(2.1 * seen) as u32).filter(|batch| is_round(*batch)).take(3).map(f64::from);
         let batches = PLATEAU_FACTORS.into_iter().map(|factor| factor * seen).chain(round);
         self.distinct(batches.map(|batch| self.with_batch(given, batch)).collect())
     }
@@ -82,7 +91,9 @@ impl Limits {
         for sign in [-1.0, 1.0] {
             let batch = self.max_batch.map(f64::from);
             others.extend(batch.map(|batch| self.with_batch(given, batch + sign * (share * batch).max(1.0))));
-            others.extend(self.kv_tokens.map(|tokens| self.with_kv(given, tokens as f64 * (1.0 + sign * share))));
+            others.extend(
+                self.kv_tokens.map(|tokens| self.with_kv(given, tokens as f64 * (1.0 + sign * share))),
+            );
         }
         self.distinct(others)
     }

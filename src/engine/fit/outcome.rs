@@ -64,7 +64,11 @@ impl Fit {
         let length_spread = if prefer(&mut search, varied, given) { OTHER_SPREAD } else { 0.0 };
         let continued: Option<Vec<Replay>> = results.replays.iter().map(Replay::continued).collect();
         let continued = continued.filter(|logs| !logs.is_empty());
-        if prefer(&mut search, continued.map(|logs| Evidence::new(&points, &logs).with_spread(length_spread)), given) {
+        if prefer(
+            &mut search,
+            continued.map(|logs| Evidence::new(&points, &logs).with_spread(length_spread)),
+            given,
+        ) {
             warnings.push(CUT_LOG.to_owned());
         }
         warnings.extend(caveats(&search, given));
@@ -101,7 +105,8 @@ fn usable_points(results: &Results, answers: &Answers) -> Result<(Vec<Point>, Ve
     if usable.len() > MAX_RUNS {
         return Err(FitError::TooManyRuns(usable.len()));
     }
-    let warning = |point: &Point| Some(format!("{}: it lacks {}, so it is not fitted.", point.origin, point.lack()?));
+    let warning =
+        |point: &Point| Some(format!("{}: it lacks {}, so it is not fitted.", point.origin, point.lack()?));
     Ok((usable, lacking.iter().filter_map(warning).collect()))
 }
 

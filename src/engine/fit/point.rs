@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{param::choice, words::{count, number, plural}};
+use crate::engine::{
+    param::choice,
+    words::{count, number, plural},
+};
 
 choice! {
     pub enum Arrivals {
@@ -93,8 +96,11 @@ impl Setup {
             (Some(gpus), gpu) => format!("{gpus} × {gpu}"),
             (None, gpu) => gpu.to_owned(),
         };
-        let parts: Vec<&str> =
-            [&self.model, &gpus, &self.engine].into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
+        let parts: Vec<&str> = [&self.model, &gpus, &self.engine]
+            .into_iter()
+            .map(String::as_str)
+            .filter(|part| !part.is_empty())
+            .collect();
         if parts.is_empty() { "unnamed deployment".to_owned() } else { parts.join(", ") }
     }
 }
@@ -146,7 +152,9 @@ impl Point {
         let pace = if self.arrivals == Some(Arrivals::Even) { "/s even" } else { "/s" };
         let rate = self.request_rate.map(|rate| format!("{}{pace}", number(rate)));
         match (self.num_requests.or(self.concurrency), rate, clients) {
-            (Some(requests), ..) if self.arrivals == Some(Arrivals::Burst) => format!("burst of {}", count(requests)),
+            (Some(requests), ..) if self.arrivals == Some(Arrivals::Burst) => {
+                format!("burst of {}", count(requests))
+            }
             (_, Some(rate), Some(clients)) => format!("{rate}, {clients}"),
             (_, rate, clients) => rate.or(clients).unwrap_or_else(|| "not given".to_owned()),
         }

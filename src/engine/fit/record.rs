@@ -33,16 +33,23 @@ pub(super) fn hardware(search: &Search, errors: Option<Errors>, setup: &Setup, t
 /// Evenly thinned, but always with the longest and shortest lengths, which give the measured range.
 fn kept_runs(evidence: &Evidence) -> Vec<MeasuredPoint> {
     let mixes: Vec<_> = evidence.samples.iter().map(|sample| sample.mix).collect();
-    let extreme = |length: &dyn Fn(usize) -> f64| (0..mixes.len()).max_by(|a, b| length(*a).total_cmp(&length(*b)));
+    let extreme =
+        |length: &dyn Fn(usize) -> f64| (0..mixes.len()).max_by(|a, b| length(*a).total_cmp(&length(*b)));
     let extremes = [1.0, -1.0].map(|sign| {
-        [extreme(&|index| sign * mixes[index].input_tokens), extreme(&|index| sign * mixes[index].output_tokens)]
+        [
+            extreme(&|index| sign * mixes[index].input_tokens),
+            extreme(&|index| sign * mixes[index].output_tokens),
+        ]
     });
     let stride = mixes.len().div_ceil(KEPT_RUNS);
-    let kept = (0..mixes.len()).filter(|index| index % stride == 0 || extremes.as_flattened().contains(&Some(*index)));
+    let kept = (0..mixes.len())
+        .filter(|index| index % stride == 0 || extremes.as_flattened().contains(&Some(*index)));
     kept.map(|index| MeasuredPoint {
         input_tokens: significant(mixes[index].input_tokens, 2),
         output_tokens: significant(mixes[index].output_tokens, 2),
-        output_tokens_per_s: evidence.measured_ms(index, Metric::Throughput).map_or(0.0, |ms| significant((1e3 / ms).min(1e12), 3)),
+        output_tokens_per_s: evidence
+            .measured_ms(index, Metric::Throughput)
+            .map_or(0.0, |ms| significant((1e3 / ms).min(1e12), 3)),
         tpot_ms: evidence.measured_ms(index, Metric::Tpot).map_or(0.0, |ms| significant(ms.min(1e9), 3)),
     })
     .collect()

@@ -53,7 +53,10 @@ impl Replay {
     /// its last ones. This is the log with like traffic, untimed, until those have ended.
     pub(super) fn continued(&self) -> Option<Self> {
         let last = self.requests.last().filter(|last| last.is_timed() && last.arrival_s > 0.0)?;
-        let end_s = self.timed().filter_map(|request| Some(request.arrival_s + request.latency_ms? / 1e3)).fold(0.0, f64::max);
+        let end_s = self
+            .timed()
+            .filter_map(|request| Some(request.arrival_s + request.latency_ms? / 1e3))
+            .fold(0.0, f64::max);
         let period_s = last.arrival_s * (1.0 + 1.0 / self.requests.len() as f64);
         let again = |turn: u32| {
             let later = move |request: &ReplayedRequest| ReplayedRequest {
@@ -65,27 +68,38 @@ impl Replay {
             self.requests.iter().map(later)
         };
         let more = (1..=3).flat_map(again).take_while(|request| request.arrival_s < end_s);
-        Some(Self { origin: self.origin.clone(), requests: self.requests.iter().copied().chain(more).collect() })
+        Some(Self {
+            origin: self.origin.clone(),
+            requests: self.requests.iter().copied().chain(more).collect(),
+        })
     }
 
     /// The most timed requests that decoded at once, and about the most tokens that they held.
     pub(super) fn peaks(&self) -> (f64, f64) {
         let of = |weight: fn(&ReplayedRequest) -> f64| {
-            peak(self.timed().filter_map(|request| request.decoding_s().map(|(from, to)| (from, to, weight(request)))))
+            peak(
+                self.timed()
+                    .filter_map(|request| request.decoding_s().map(|(from, to)| (from, to, weight(request)))),
+            )
         };
         (of(|_| 1.0), of(|request| f64::from(request.input_tokens) + 0.5 * f64::from(request.output_tokens)))
     }
 
     /// Timed requests that were decoding at an instant.
     pub(super) fn batch_at(&self, at_s: f64) -> f64 {
-        self.timed().filter_map(ReplayedRequest::decoding_s).filter(|(from, to)| (*from..=*to).contains(&at_s)).count()
-            as f64
+        self.timed()
+            .filter_map(ReplayedRequest::decoding_s)
+            .filter(|(from, to)| (*from..=*to).contains(&at_s))
+            .count() as f64
     }
 }
 
 pub(super) fn mean_mix<'a>(requests: impl Iterator<Item = &'a ReplayedRequest> + Clone) -> Mix {
     let mean = |tokens: fn(&ReplayedRequest) -> u32| {
-        ratio(requests.clone().map(|request| f64::from(tokens(request))).sum(), requests.clone().count() as f64)
+        ratio(
+            requests.clone().map(|request| f64::from(tokens(request))).sum(),
+            requests.clone().count() as f64,
+        )
     };
     Mix {
         cached_input_tokens: mean(|request| request.cached_input_tokens),

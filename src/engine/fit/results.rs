@@ -40,7 +40,8 @@ impl Results {
     pub fn grouped(&self) -> (Vec<Setup>, Vec<usize>) {
         let mut setups: Vec<Setup> = Vec::new();
         let mut place = |point: &Point| {
-            let index = setups.iter().position(|setup| setup.agrees_with(&point.setup)).unwrap_or(setups.len());
+            let index =
+                setups.iter().position(|setup| setup.agrees_with(&point.setup)).unwrap_or(setups.len());
             match setups.get_mut(index) {
                 Some(setup) => setup.learn_from(&point.setup),
                 None => setups.push(point.setup.clone()),
@@ -64,7 +65,8 @@ impl Results {
     /// Every run as one deployment's, whatever the files call it.
     pub fn merged(&self) -> Self {
         let setup = self.setups().into_iter().next().unwrap_or_default();
-        let points = self.points.iter().map(|point| Point { setup: setup.clone(), ..point.clone() }).collect();
+        let points =
+            self.points.iter().map(|point| Point { setup: setup.clone(), ..point.clone() }).collect();
         Self { points, ..self.clone() }
     }
 

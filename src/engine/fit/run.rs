@@ -47,7 +47,9 @@ impl Run {
         };
         // A file that names no load still shows how many requests were in flight.
         let clients = match arrivals {
-            Arrivals::Closed => Some(concurrency.or(point.mean_in_flight().map(f64::ceil)).ok_or(Lack::Load)?),
+            Arrivals::Closed => {
+                Some(concurrency.or(point.mean_in_flight().map(f64::ceil)).ok_or(Lack::Load)?)
+            }
             _ => concurrency,
         };
         let requests = match (point.num_requests.filter(|requests| *requests >= 1.0), arrivals, clients) {
@@ -62,7 +64,10 @@ impl Run {
             per_s: rate.filter(|_| arrivals != Arrivals::Burst).unwrap_or(f64::INFINITY),
             clients: clients.map(|clients| clients.round().clamp(1.0, MAX_CONCURRENCY) as u32),
             requests: requests.round().max(1.0),
-            mix: Mix { cached_input_tokens: depth_tokens, ..Mix::new(depth_tokens + input_tokens, output_tokens) },
+            mix: Mix {
+                cached_input_tokens: depth_tokens,
+                ..Mix::new(depth_tokens + input_tokens, output_tokens)
+            },
             length_spread: point.length_spread.map(|spread| spread.clamp(0.0, 1.0)),
         })
     }

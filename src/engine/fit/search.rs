@@ -43,7 +43,8 @@ impl Search {
         let guess = first_guess(&evidence, &limits.model(given, Default::default()), most);
         let trust = (evidence.samples.len() as f64 / 5.0).min(1.0);
         let best = Candidate { terms: guess.terms, limits, residuals: Vec::new(), loss: f64::INFINITY };
-        let mut search = Self { evidence, best, given, most, scales: guess.scales, slopes: Vec::new(), trust };
+        let mut search =
+            Self { evidence, best, given, most, scales: guess.scales, slopes: Vec::new(), trust };
         search.best = search.simulate(guess.terms, limits);
         search.explore();
         search
@@ -54,7 +55,9 @@ impl Search {
         let (given, (batch, kv_tokens), start) = (self.given, self.evidence.seen, self.best.clone());
         self.settle();
         let mut leader = (self.best.clone(), self.slopes.clone());
-        for plateaus in [start.limits.batch_plateaus(given, batch), start.limits.kv_plateaus(given, kv_tokens)] {
+        for plateaus in
+            [start.limits.batch_plateaus(given, batch), start.limits.kv_plateaus(given, kv_tokens)]
+        {
             (self.best, self.slopes) = (Candidate { loss: f64::INFINITY, ..start.clone() }, Vec::new());
             self.try_limits(plateaus);
             // A limit that explains nothing at the first guess is not worth following.
@@ -67,7 +70,10 @@ impl Search {
         }
         (self.best, self.slopes) = leader;
         let limits = self.best.limits;
-        self.try_limits([limits.batch_plateaus(given, batch), limits.kv_plateaus(given, kv_tokens), limits.simpler()].concat());
+        self.try_limits(
+            [limits.batch_plateaus(given, batch), limits.kv_plateaus(given, kv_tokens), limits.simpler()]
+                .concat(),
+        );
         for share in [0.02, 0.005] {
             self.move_limits(share);
             self.descend();
@@ -102,8 +108,14 @@ impl Search {
 
     pub fn simulate(&self, terms: Terms, limits: Limits) -> Candidate {
         let residuals = self.evidence.residuals(&limits.model(self.given, terms::step_cost(&terms)));
-        let misfits = residuals.iter().enumerate().map(|(figure, residual)| misfit(*residual, self.noise(figure)));
-        Candidate { terms, limits, loss: misfits.sum::<f64>() + prior_loss(&terms) + limits.penalty(), residuals }
+        let misfits =
+            residuals.iter().enumerate().map(|(figure, residual)| misfit(*residual, self.noise(figure)));
+        Candidate {
+            terms,
+            limits,
+            loss: misfits.sum::<f64>() + prior_loss(&terms) + limits.penalty(),
+            residuals,
+        }
     }
 
     /// The terms that the latest slopes lead to from a candidate, by the figures that `counts`.

@@ -43,11 +43,15 @@ impl LocalModel {
         let before = dot(&self.at);
         let power = before.max(1.0);
         let factor = (1.0 + (dot(terms) - before) / power).max(1e-6);
-        (row.residual + power * libm::log(factor), array::from_fn(|term| row.slopes[term] * terms[term] / factor))
+        (
+            row.residual + power * libm::log(factor),
+            array::from_fn(|term| row.slopes[term] * terms[term] / factor),
+        )
     }
 
     fn loss(&self, terms: &Terms) -> f64 {
-        prior_loss(terms) + self.rows.iter().map(|row| misfit(self.predict(row, terms).0, row.noise)).sum::<f64>()
+        prior_loss(terms)
+            + self.rows.iter().map(|row| misfit(self.predict(row, terms).0, row.noise)).sum::<f64>()
     }
 
     /// Levenberg-Marquardt in the logs of the terms, with the robust loss as weights.
@@ -74,7 +78,11 @@ impl LocalModel {
         let mut equations = NormalEquations::default();
         for row in &self.rows {
             let (residual, gradient) = self.predict(row, terms);
-            equations.add(residual, &gradient, (FREEDOM + 1.0) / (FREEDOM * row.noise * row.noise + residual * residual));
+            equations.add(
+                residual,
+                &gradient,
+                (FREEDOM + 1.0) / (FREEDOM * row.noise * row.noise + residual * residual),
+            );
         }
         for belief in PRIOR {
             let mut gradient = [0.0; COUNT];
@@ -115,7 +123,10 @@ impl NormalEquations {
             let (pivot_row, pivot_descent) = (self.matrix[pivot], self.descent[pivot]);
             for other in (0..COUNT).filter(|other| *other != pivot) {
                 let factor = self.matrix[other][pivot] / pivot_row[pivot];
-                self.matrix[other].iter_mut().zip(pivot_row).for_each(|(cell, above)| *cell -= factor * above);
+                self.matrix[other]
+                    .iter_mut()
+                    .zip(pivot_row)
+                    .for_each(|(cell, above)| *cell -= factor * above);
                 self.descent[other] -= factor * pivot_descent;
             }
         }

@@ -43,18 +43,18 @@ pub(super) struct Belief {
 /// Hardware differs a thousandfold in speed but far less in proportions, so the prior is on ratios.
 /// Each term follows the one that it is relative to.
 pub(super) const PRIOR: [Belief; COUNT] = [
-        belief(FIXED, None, 10.0, 1.5),
-        // A step reads the weights in the time of some hundreds of tokens' arithmetic.
-        belief(PREFILL_TOKEN, Some(FIXED), 0.005, 1.2),
-        // A decoded token takes a prompt token's arithmetic, and is also sampled and streamed.
-        belief(SEQUENCE, Some(PREFILL_TOKEN), 2.0, 0.8),
-        belief(SQRT_SEQUENCE, Some(FIXED), 0.05, 2.0),
-        // Both are reads of memory, and a token's cache is about a millionth of the weights.
-        belief(KV_TOKEN, Some(FIXED), 1e-6, 1.2),
-        belief(ATTENTION, Some(PREFILL_TOKEN), 1.5e-5, 1.0),
-        belief(PREFILL_STEP, Some(FIXED), 1.0, 1.5),
-        belief(OVERHEAD, None, 15.0, 1.5),
-        belief(OVERHEAD_STEPS, None, 0.7, 1.0),
+    belief(FIXED, None, 10.0, 1.5),
+    // A step reads the weights in the time of some hundreds of tokens' arithmetic.
+    belief(PREFILL_TOKEN, Some(FIXED), 0.005, 1.2),
+    // A decoded token takes a prompt token's arithmetic, and is also sampled and streamed.
+    belief(SEQUENCE, Some(PREFILL_TOKEN), 2.0, 0.8),
+    belief(SQRT_SEQUENCE, Some(FIXED), 0.05, 2.0),
+    // Both are reads of memory, and a token's cache is about a millionth of the weights.
+    belief(KV_TOKEN, Some(FIXED), 1e-6, 1.2),
+    belief(ATTENTION, Some(PREFILL_TOKEN), 1.5e-5, 1.0),
+    belief(PREFILL_STEP, Some(FIXED), 1.0, 1.5),
+    belief(OVERHEAD, None, 15.0, 1.5),
+    belief(OVERHEAD_STEPS, None, 0.7, 1.0),
 ];
 
 const fn belief(term: usize, relative_to: Option<usize>, ratio: f64, deviation: f64) -> Belief {

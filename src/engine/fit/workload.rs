@@ -73,15 +73,20 @@ impl Workload {
         let ttft_ms = |index: usize| timings[index].ttft_ms;
         let decode_ms = |index: usize| timings[index].latency_ms - timings[index].ttft_ms;
         let tpot_ms = |index: usize| ratio(decode_ms(index), f64::from(requests[index].output_tokens) - 1.0);
-        let mut means = Means { ttft_ms: over_run(&ttft_ms), tpot_ms: over_run(&tpot_ms), ..Means::default() };
+        let mut means =
+            Means { ttft_ms: over_run(&ttft_ms), tpot_ms: over_run(&tpot_ms), ..Means::default() };
         let mut duration_s = timings.iter().map(end_s).fold(0.0, f64::max);
         if cut > 0.0 {
             let middle = (from + to) / 2;
-            let rise = |value: &dyn Fn(usize) -> f64| mean_of(value, middle, to) - mean_of(value, from, middle);
+            let rise =
+                |value: &dyn Fn(usize) -> f64| mean_of(value, middle, to) - mean_of(value, from, middle);
             let gap_s = rise(&|index| first_token_s(&timings[index])) / (middle - from) as f64;
             duration_s += cut * gap_s;
             // A queue that grows all through the run makes the mean wait grow with the run's length.
-            if self.run.clients.is_none() && rise(&ttft_ms) > 0.2 * means.ttft_ms && means.ttft_ms > over_run(&decode_ms) {
+            if self.run.clients.is_none()
+                && rise(&ttft_ms) > 0.2 * means.ttft_ms
+                && means.ttft_ms > over_run(&decode_ms)
+            {
                 means.ttft_ms = mean_of(&ttft_ms, 0, count) * self.run.requests / count as f64;
             }
         }
@@ -106,7 +111,8 @@ pub(super) fn peak_batch(timings: &[Timing]) -> f64 {
 
 /// The greatest total weight of the `(from, to, weight)` spans that overlap.
 pub(super) fn peak(spans: impl Iterator<Item = (f64, f64, f64)>) -> f64 {
-    let mut changes: Vec<(f64, f64)> = spans.flat_map(|(from, to, weight)| [(from, weight), (to, -weight)]).collect();
+    let mut changes: Vec<(f64, f64)> =
+        spans.flat_map(|(from, to, weight)| [(from, weight), (to, -weight)]).collect();
     changes.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let totals = changes.iter().scan(0.0, |total, (_, change)| {
         *total += change;

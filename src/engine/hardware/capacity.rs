@@ -176,7 +176,8 @@ impl SteadyState {
         let decode_ms = cost.decode_ms(self.decoding(batch), self.context_tokens);
         let step_ms = (decode_ms + self.prefill_share_ms(batch)).max(SHORTEST_STEP_MS);
         let others_ms = self.tpot_ms(batch) - cost.decode_ms(1.0, self.context_tokens) + cost.fixed;
-        let step_under_way_ms = if batch > 1.05 { 0.5 * step_ms + cost.overhead_steps * decode_ms } else { 0.0 };
+        let step_under_way_ms =
+            if batch > 1.05 { 0.5 * step_ms + cost.overhead_steps * decode_ms } else { 0.0 };
         OperatingPoint {
             requests_per_s: 1e3 * batch * self.turnover / step_ms,
             batch,

@@ -45,8 +45,10 @@ impl Plan {
         let current = &self.settings.deployment;
         let others = presets::DEPLOYMENTS.iter().filter(|preset| preset.step_ms != current.step_ms);
         let loads = self.sample_of_windows();
-        let deployments = std::iter::once(current.clone()).chain(others.map(|preset| current.with_preset(preset)));
-        let mut all: Vec<Alternative> = deployments.map(|deployment| self.alternative(deployment, &loads)).collect();
+        let deployments =
+            std::iter::once(current.clone()).chain(others.map(|preset| current.with_preset(preset)));
+        let mut all: Vec<Alternative> =
+            deployments.map(|deployment| self.alternative(deployment, &loads)).collect();
         let cost = |alternative: &Alternative| alternative.cost_per_million_tokens.unwrap_or(f64::INFINITY);
         all.sort_by(|a, b| b.meets_target().cmp(&a.meets_target()).then(cost(a).total_cmp(&cost(b))));
         all
@@ -54,7 +56,8 @@ impl Plan {
 
     fn sample_of_windows(&self) -> Vec<Load> {
         let counted = self.windows.loads.iter().zip(&self.need().replicas).zip(&self.windows.counted);
-        let mut windows: Vec<(&Load, &f64)> = counted.filter(|(_, counts)| **counts).map(|(window, _)| window).collect();
+        let mut windows: Vec<(&Load, &f64)> =
+            counted.filter(|(_, counts)| **counts).map(|(window, _)| window).collect();
         windows.sort_by(|a, b| b.1.total_cmp(a.1));
         let stride = windows.len().div_ceil(MAX_WINDOWS).max(1);
         windows.into_iter().step_by(stride).map(|(load, _)| *load).collect()
@@ -74,7 +77,9 @@ impl Plan {
         };
         let price = match deployment.gpu().eq_ignore_ascii_case(settings.deployment.gpu()) {
             true => Some((settings.fleet.on_demand_per_gpu_hour, "yours")),
-            false => presets::CATALOGUE.gpu(deployment.gpu()).map(|gpu| (gpu.price_per_hour, gpu.seller.as_str())),
+            false => {
+                presets::CATALOGUE.gpu(deployment.gpu()).map(|gpu| (gpu.price_per_hour, gpu.seller.as_str()))
+            }
         };
         let point = capacity.at(mix);
         Alternative {
@@ -82,7 +87,8 @@ impl Plan {
             point,
             gpus: u64::from(settings.fleet.replicas_for(need)) * u64::from(deployment.gpus()),
             price,
-            cost_per_million_tokens: price.map(|(price, _)| cost_per_million(&deployment, price, mix, &point)),
+            cost_per_million_tokens: price
+                .map(|(price, _)| cost_per_million(&deployment, price, mix, &point)),
             is_outside_measured: deployment.gap(mix, settings.target.tpot_ms).is_some(),
             deployment,
         }

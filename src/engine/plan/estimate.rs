@@ -177,7 +177,9 @@ impl Plan {
             "A month is 730 hours like the {} of demand that were sized, with no further growth.",
             words::duration(self.ranked_need.values().len() as f64 * f64::from(self.windows.timeline.step_s)),
         ));
-        if self.fleet.max_burst_replicas > 0 || (self.fleet.max_gpus > 0 && !self.settings.providers.is_empty()) {
+        if self.fleet.max_burst_replicas > 0
+            || (self.fleet.max_gpus > 0 && !self.settings.providers.is_empty())
+        {
             assumptions.push(
                 "Cost goes by each window's mean. Bursts inside a window add to it, by as much as the simulation shows.".to_owned(),
             );

@@ -97,7 +97,10 @@ impl Plan {
                     Trial::new(settings, Period::Stretch { from_s, to_s: to_s.min(timeline.end_s()) });
                 let request_budget = (4.0 * times * budget / draws) as u64;
                 let stands_for = times / (draws * chance(stretch));
-                let weight = Weight { requests: stands_for * requests[stretch] / total, times_a_month: stands_for * periods_a_month };
+                let weight = Weight {
+                    requests: stands_for * requests[stretch] / total,
+                    times_a_month: stands_for * periods_a_month,
+                };
                 (Trial { request_budget, ..trial }, weight)
             })
         };

@@ -140,7 +140,9 @@ impl Provider {
 
     /// Each limit's use in each window, where 1 is all of it.
     pub fn limit_use(&self, loads: &[Load], timeline: &Timeline) -> Vec<(Limit, Vec<f64>)> {
-        let uses = |limit, value| self.needs(limit, loads, timeline).into_iter().map(move |need| Limit::use_of(need, value));
+        let uses = |limit, value| {
+            self.needs(limit, loads, timeline).into_iter().map(move |need| Limit::use_of(need, value))
+        };
         self.limits().map(|(limit, value)| (limit, uses(limit, value).collect())).collect()
     }
 
@@ -186,7 +188,9 @@ impl Provider {
     ) {
         let charge = |(load, share): (&Load, &f64)| self.lasting_charge(limit, load) * share;
         let charges: Vec<f64> = loads.iter().zip(&*shares).map(charge).collect();
-        for (steps, need) in self.periods(limit, timeline, &charges).into_iter().filter(|(_, need)| *need > value) {
+        for (steps, need) in
+            self.periods(limit, timeline, &charges).into_iter().filter(|(_, need)| *need > value)
+        {
             let mut left = charges[steps.clone()].iter().sum::<f64>() * value / need;
             for step in steps {
                 shares[step] *= if charges[step] > left { left / charges[step] } else { 1.0 };
@@ -203,7 +207,8 @@ impl Provider {
         while first < charges.len() {
             let (from_s, to_s) = reset.period(timeline.time_s(first));
             let steps_in = |length_s: f64| ((length_s / step_s).ceil() as usize).clamp(1, charges.len());
-            let (end, whole) = (charges.len().min(first + steps_in(to_s - timeline.time_s(first))), steps_in(to_s - from_s));
+            let (end, whole) =
+                (charges.len().min(first + steps_in(to_s - timeline.time_s(first))), steps_in(to_s - from_s));
             let total: f64 = charges[first.min(charges.len() - whole)..][..whole].iter().sum();
             periods.push((first..end, total * (to_s - from_s) / (whole as f64 * step_s)));
             first = end;

@@ -1,7 +1,10 @@
 //! A provider as its client meets it: refusals, retries and a client-side queue.
 
 use super::{Cause, Request, Served, System, line::Line, random::Random, report::ProviderReport};
-use crate::engine::{demand::day::DAY_S, provider::{Limit, Provider, RateLimiter, Refusal}};
+use crate::engine::{
+    demand::day::DAY_S,
+    provider::{Limit, Provider, RateLimiter, Refusal},
+};
 
 /// SDKs take a longer retry-after for a mistake, and use their own backoff.
 const LONGEST_RETRY_AFTER_S: f64 = 120.0;
@@ -45,9 +48,11 @@ impl Api {
     }
 
     pub fn into_report(self, system: &System) -> ProviderReport {
-        let (days, spent) = ((system.stretch.to_s - system.stretch.from_s) / DAY_S, self.provider().cost(&self.report.load));
+        let (days, spent) =
+            ((system.stretch.to_s - system.stretch.from_s) / DAY_S, self.provider().cost(&self.report.load));
         let lasts_days = self.provider().spend_per_month.map(|cap| days * cap / spent);
-        let is_unseen = |lasts_days: &f64| system.is_whole_period() && (1.01 * days..30.0).contains(lasts_days);
+        let is_unseen =
+            |lasts_days: &f64| system.is_whole_period() && (1.01 * days..30.0).contains(lasts_days);
         ProviderReport { spend_cap_lasts_days: lasts_days.filter(is_unseen), ..self.report }
     }
 

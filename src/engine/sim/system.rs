@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{report::Cost, settings::{Autoscaler, Gateway, Overload, Router, Target, Tenancy}};
+use super::{
+    report::Cost,
+    settings::{Autoscaler, Gateway, Overload, Router, Target, Tenancy},
+};
 use crate::engine::{
     demand::{Class, Demand, Load, Timeline, burst::BurstSettings, day::DAY_S, usage::RequestLog},
     hardware::{Deployment, Mix},

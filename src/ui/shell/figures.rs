@@ -1,6 +1,9 @@
 //! The four figures beside the answer: cost, target, worst alert, and when capacity runs out.
 
-use loadline::engine::{plan::{Plan, Resource, Severity}, sim::Report};
+use loadline::engine::{
+    plan::{Plan, Resource, Severity},
+    sim::Report,
+};
 
 use crate::prelude::*;
 
@@ -23,7 +26,11 @@ fn cost(plan: &Plan) -> Figure {
     let report = simulated.as_ref().map(|simulated| &simulated.report);
     let note = report.and_then(Report::cost_gap_in_brief);
     Figure::new("Cost a year", words::money(plan.cost.per_year))
-        .note(note.unwrap_or_else(|| format!("{} a million tokens", words::money(plan.cost_per_million_tokens()))))
+        .note(
+            note.unwrap_or_else(|| {
+                format!("{} a million tokens", words::money(plan.cost_per_million_tokens()))
+            }),
+        )
         .arithmetic(plan.cost_arithmetic().into_iter().chain(report.and_then(Report::describe_cost_gap)))
 }
 

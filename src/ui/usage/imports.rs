@@ -129,7 +129,11 @@ impl Imports {
                 }
                 Err(problem) => {
                     if let Ok(Some(preview)) = workers::run(&Unread, &[], |_| ()).await {
-                        self.show(Question { files, previews: vec![*preview], problem: Some(problem.clone()) });
+                        self.show(Question {
+                            files,
+                            previews: vec![*preview],
+                            problem: Some(problem.clone()),
+                        });
                     }
                     Err(problem)
                 }

@@ -43,7 +43,8 @@ fn screen(imports: Imports) -> AnyView {
     let bucket_problem = RwSignal::new(None);
     let read = move |_| {
         let mut files = imports.question.read_value().files.clone();
-        files.mappings = if is_for_all.get() { vec![draft.mapping(); file_count] } else { draft.mappings.get() };
+        files.mappings =
+            if is_for_all.get() { vec![draft.mapping(); file_count] } else { draft.mappings.get() };
         imports.read_again(files);
     };
     let for_all = (file_count > 1).then(|| {
@@ -88,9 +89,11 @@ fn screen(imports: Imports) -> AnyView {
 
 fn file_choice(draft: Draft, previews: Vec<Preview>) -> AnyView {
     if previews.len() < 2 {
-        return view! { <p class="hint">"The first rows of "<b>{draft.preview.read().name.clone()}</b></p> }.into_any();
+        return view! { <p class="hint">"The first rows of "<b>{draft.preview.read().name.clone()}</b></p> }
+            .into_any();
     }
-    let options: Vec<_> = previews.iter().map(|preview| (preview.file.to_string(), preview.name.clone())).collect();
+    let options: Vec<_> =
+        previews.iter().map(|preview| (preview.file.to_string(), preview.name.clone())).collect();
     let on_pick = move |word: String| {
         if let Some(preview) = previews.iter().find(|preview| preview.file.to_string() == word) {
             draft.preview.set(preview.clone());
@@ -143,17 +146,21 @@ fn choice<T: Serialize + DeserializeOwned + 'static>(
     let options = move || {
         let found = word(draft.preview.read().found.clone());
         let found = options.iter().find(|(word, _)| *word == found && draft.mapping() == Mapping::default());
-        let automatic = found.map_or("Automatic".to_owned(), |(_, text)| format!("Automatic: {}", text.to_lowercase()));
+        let automatic =
+            found.map_or("Automatic".to_owned(), |(_, text)| format!("Automatic: {}", text.to_lowercase()));
         let others = options.iter().map(|(word, text)| (word.to_string(), text.to_string()));
         [(String::new(), automatic)].into_iter().chain(others).collect()
     };
-    let on_pick = move |word: String| draft.edit(|mapping| *field(mapping) = serde_json::from_value(word.into()).ok());
+    let on_pick =
+        move |word: String| draft.edit(|mapping| *field(mapping) = serde_json::from_value(word.into()).ok());
     view! { <Select label options value=move || word(draft.mapping()) on_pick /> }.into_any()
 }
 
 fn zone(draft: Draft) -> AnyView {
-    let options = || [(String::new(), "As stated, or else UTC".to_owned())].into_iter().chain(zones("")).collect();
-    let on_pick = move |zone: String| draft.edit(|mapping| mapping.zone = Some(zone).filter(|zone| !zone.is_empty()));
+    let options =
+        || [(String::new(), "As stated, or else UTC".to_owned())].into_iter().chain(zones("")).collect();
+    let on_pick =
+        move |zone: String| draft.edit(|mapping| mapping.zone = Some(zone).filter(|zone| !zone.is_empty()));
     view! { <Select label="Times are in" options value=move || draft.mapping().zone.unwrap_or_default() on_pick /> }.into_any()
 }
 

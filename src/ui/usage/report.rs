@@ -24,7 +24,9 @@ fn card(imports: Imports) -> AnyView {
     };
     let add_earlier = move || {
         let names = imports.earlier_names()?;
-        Some(view! { <button title=names on:click=move |_| imports.add_earlier()>"Add the earlier usage"</button> })
+        Some(
+            view! { <button title=names on:click=move |_| imports.add_earlier()>"Add the earlier usage"</button> },
+        )
     };
     let actions = move || {
         view! {
@@ -35,8 +37,9 @@ fn card(imports: Imports) -> AnyView {
         }
     };
     let warnings = Memo::new(move |_| warnings(imports));
-    let assumptions =
-        Memo::new(move |_| [app().plan.read().demand.assumptions.clone(), imports.report.read().notes()].concat());
+    let assumptions = Memo::new(move |_| {
+        [app().plan.read().demand.assumptions.clone(), imports.report.read().notes()].concat()
+    });
     view! {
         <div data-testid="import-report" class="import-report">
             <Card title="Usage" caption actions>
@@ -85,9 +88,21 @@ fn remarks(tone: Tone, noun: &str, mut all: Vec<String>) -> Option<AnyView> {
 /// What only the user can know.
 fn questions(imports: Imports, summary: Memo<Option<Summary>>) -> AnyView {
     let ask = move |label: &'static str, answers: [&'static str; 2], flag: fn(&mut Options) -> &mut bool| {
-        let options = move || [false, true].iter().zip(answers).map(|(is_on, text)| (is_on.to_string(), text.to_owned())).collect();
+        let options = move || {
+            [false, true]
+                .iter()
+                .zip(answers)
+                .map(|(is_on, text)| (is_on.to_string(), text.to_owned()))
+                .collect()
+        };
         // Reading may be cancelled or fail, and the list must then go back.
-        let value = move || if imports.reading.is_running() { String::new() } else { flag(&mut imports.options()).to_string() };
+        let value = move || {
+            if imports.reading.is_running() {
+                String::new()
+            } else {
+                flag(&mut imports.options()).to_string()
+            }
+        };
         let on_pick = move |word: String| {
             let mut options = imports.options();
             *flag(&mut options) = word == "true";
@@ -96,7 +111,8 @@ fn questions(imports: Imports, summary: Memo<Option<Summary>>) -> AnyView {
         view! { <Select label options value on_pick /> }.into_any()
     };
     let gaps = Memo::new(move |_| summary.read().as_ref()?.describe_gaps());
-    let gap_options = || Gaps::OPTIONS.iter().map(|(word, text)| (word.to_string(), text.to_string())).collect();
+    let gap_options =
+        || Gaps::OPTIONS.iter().map(|(word, text)| (word.to_string(), text.to_string())).collect();
     view! {
         <div class="row answers">
             <Show when=move || imports.report.read().has_overlaps>

@@ -29,7 +29,10 @@ impl Job for ReadBenchmarks {
             benchmark::check_size(&name, file.size() as u64).map_err(|error| error.to_string())?;
             let buffer = JsFuture::from(file.array_buffer()).await;
             let buffer = buffer.map_err(|_| format!("{name} could not be read. Open it again."))?;
-            results.extend(benchmark::read(&name, &Uint8Array::new(&buffer).to_vec()).map_err(|error| error.to_string())?);
+            results.extend(
+                benchmark::read(&name, &Uint8Array::new(&buffer).to_vec())
+                    .map_err(|error| error.to_string())?,
+            );
         }
         Ok(results)
     }

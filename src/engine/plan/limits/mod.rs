@@ -69,19 +69,34 @@ impl Plan {
     fn offered(&self, traffic: Traffic, burst_factor: f64) -> (usize, Offered) {
         match traffic {
             Traffic::Planned { provider } if provider < self.settings.providers.len() => {
-                let reaching = |tiers: &Tiers| tiers.overflow(self.fleet.max_replicas().into()).swap_remove(provider).offered;
-                (provider, Offered { mean: reaching(&self.tiers), busy: reaching(&self.tiers.scaled(burst_factor)) })
+                let reaching = |tiers: &Tiers| {
+                    tiers.overflow(self.fleet.max_replicas().into()).swap_remove(provider).offered
+                };
+                (
+                    provider,
+                    Offered { mean: reaching(&self.tiers), busy: reaching(&self.tiers.scaled(burst_factor)) },
+                )
             }
             _ => {
                 let loads = &self.windows.loads;
-                (0, Offered { mean: loads.clone(), busy: loads.iter().map(|load| *load * burst_factor).collect() })
+                (
+                    0,
+                    Offered {
+                        mean: loads.clone(),
+                        busy: loads.iter().map(|load| *load * burst_factor).collect(),
+                    },
+                )
             }
         }
     }
 
     /// Bursts matter to a rate, and average out over a day's or a month's allowance.
     fn needs(&self, provider: &Provider, limit: Limit, offered: &Offered) -> Vec<f64> {
-        provider.needs(limit, if limit.is_allowance() { &offered.mean } else { &offered.busy }, &self.windows.timeline)
+        provider.needs(
+            limit,
+            if limit.is_allowance() { &offered.mean } else { &offered.busy },
+            &self.windows.timeline,
+        )
     }
 
     fn fit(&self, provider: &Provider, offered: &Offered) -> Fit {
@@ -89,8 +104,12 @@ impl Plan {
         let counted_s = counted().count() as f64 * f64::from(self.windows.timeline.step_s);
         Fit {
             provider: provider.clone(),
-            needs: Limit::ALL.map(|limit| self.needs(provider, limit, offered).into_iter().fold(0.0, f64::max)),
-            cost_per_month: ratio(provider.cost(&counted().map(|(load, _)| *load).sum()) * MONTH_S, counted_s),
+            needs: Limit::ALL
+                .map(|limit| self.needs(provider, limit, offered).into_iter().fold(0.0, f64::max)),
+            cost_per_month: ratio(
+                provider.cost(&counted().map(|(load, _)| *load).sum()) * MONTH_S,
+                counted_s,
+            ),
         }
     }
 

@@ -8,17 +8,28 @@ const LEAST_GAP: f64 = 0.05;
 impl Report {
     /// `30% more when simulated`.
     pub fn cost_gap_in_brief(&self) -> Option<String> {
-        Some(format!("{} {}", self.cost_gap()?, if self.is_whole_period { "when simulated" } else { "at the simulated peak" }))
+        Some(format!(
+            "{} {}",
+            self.cost_gap()?,
+            if self.is_whole_period { "when simulated" } else { "at the simulated peak" }
+        ))
     }
 
     pub fn describe_cost_gap(&self) -> Option<String> {
         let (gap, simulated) = (self.cost_gap()?, self.cost.total());
         let why = match simulated > self.estimated_cost.total() {
-            true => "The estimate goes by windows' means, while bursts keep more GPUs rented and spill to the API.",
-            false => "The estimate rents GPUs for whole windows, with the safety factor, and pays for requests that fail.",
+            true => {
+                "The estimate goes by windows' means, while bursts keep more GPUs rented and spill to the API."
+            }
+            false => {
+                "The estimate rents GPUs for whole windows, with the safety factor, and pays for requests that fail."
+            }
         };
         Some(match self.is_whole_period {
-            true => format!("In the simulation a month costs {}, {gap} than estimated. {why}", words::money(self.cost_per_month.total())),
+            true => format!(
+                "In the simulation a month costs {}, {gap} than estimated. {why}",
+                words::money(self.cost_per_month.total())
+            ),
             false => format!(
                 "In the simulation the busiest stretch costs {}, {gap} than estimated. {why} A simulation of the whole period gives a month's figure.",
                 words::money(simulated),

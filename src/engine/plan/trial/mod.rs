@@ -141,9 +141,14 @@ fn fleet(plan: &Plan, stretch: Stretch, fraction: f64) -> FleetSize {
 fn provider_loads(plan: &Plan, fraction: f64) -> Vec<Vec<Load>> {
     let tiers = plan.tiers.with_settings(|settings| {
         for provider in &mut settings.providers {
-            (provider.requests_per_day, provider.tokens_per_day, provider.spend_per_month) = (None, None, None);
+            (provider.requests_per_day, provider.tokens_per_day, provider.spend_per_month) =
+                (None, None, None);
         }
     });
-    let (overflows, windows) = (tiers.overflow(plan.fleet.max_replicas().into()), 0..plan.windows.loads.len());
-    overflows.iter().map(|overflow| windows.clone().map(|window| overflow.taken(window) * fraction).collect()).collect()
+    let (overflows, windows) =
+        (tiers.overflow(plan.fleet.max_replicas().into()), 0..plan.windows.loads.len());
+    overflows
+        .iter()
+        .map(|overflow| windows.clone().map(|window| overflow.taken(window) * fraction).collect())
+        .collect()
 }

@@ -2,7 +2,10 @@
 
 use loadline::{
     chart::cost,
-    engine::{plan::{Outcome, Plan}, sim::Report},
+    engine::{
+        plan::{Outcome, Plan},
+        sim::Report,
+    },
 };
 
 use super::{met_or_missed, recommendation};

@@ -20,16 +20,26 @@ pub fn filters() -> AnyView {
 
 fn filter(dimension: Dimension) -> AnyView {
     let (label, key) =
-        [("Models", "usage.models"), ("Tenants", "usage.tenants"), ("Features", "usage.features")][dimension as usize];
+        [("Models", "usage.models"), ("Tenants", "usage.tenants"), ("Features", "usage.features")]
+            [dimension as usize];
     let names = Memo::new(move |_| {
-        let group = usage::surveyed()?.summary.groups.iter().find(|group| group.dimension == dimension)?.clone();
+        let group =
+            usage::surveyed()?.summary.groups.iter().find(|group| group.dimension == dimension)?.clone();
         Some(group.names)
     });
     let chosen = Memo::new(move |_| dimension.filter(&app().committed.read().settings.usage).to_vec());
-    let is_of_use = Memo::new(move |_| names.read().as_ref().is_some_and(|names| names.len() > 1 || !chosen.read().is_empty()));
+    let is_of_use = Memo::new(move |_| {
+        names.read().as_ref().is_some_and(|names| names.len() > 1 || !chosen.read().is_empty())
+    });
     let picker = move || {
         let names = Signal::derive(move || names.get().unwrap_or_default());
-        usage::picker(label, "All", names, chosen.into(), Callback::new(move |names: Vec<String>| app().set(key, names)))
+        usage::picker(
+            label,
+            "All",
+            names,
+            chosen.into(),
+            Callback::new(move |names: Vec<String>| app().set(key, names)),
+        )
     };
     (move || is_of_use.get().then(picker)).into_any()
 }

@@ -17,7 +17,8 @@ use crate::prelude::*;
 
 pub fn view() -> AnyView {
     let (plan, link) = (app().plan, ChartLink::default());
-    let has_day_shape = Memo::new(|_| app().committed.read().profile.as_deref().is_some_and(Profile::needs_day_shape));
+    let has_day_shape =
+        Memo::new(|_| app().committed.read().profile.as_deref().is_some_and(Profile::needs_day_shape));
     // A range of other demand would show nothing.
     let period = Memo::new(move |_| plan.read().demand.covered_s);
     Effect::watch(move || period.track(), move |_, _, _| link.zoom.set(None), false);
@@ -46,10 +47,13 @@ fn figures(plan: &Plan, profile: Option<&Profile>) -> Vec<Figure> {
         None => "estimated",
     };
     let scaled = if scale == 1.0 { String::new() } else { format!(", scaled {}", words::times(scale)) };
-    let in_and_out = |load: Load| format!("{} in, {} out", words::compact(load.input_tokens), words::compact(load.output_tokens));
+    let in_and_out = |load: Load| {
+        format!("{} in, {} out", words::compact(load.input_tokens), words::compact(load.output_tokens))
+    };
     let request = day * ratio(1.0, day.requests);
     let cached = Some(ratio(day.cached_input_tokens, day.input_tokens)).filter(|share| *share > 0.0);
-    let cached = cached.map(|share| format!(", {} of input cached", words::percent(share))).unwrap_or_default();
+    let cached =
+        cached.map(|share| format!(", {} of input cached", words::percent(share))).unwrap_or_default();
     vec![
         Figure::new("Requests a day", words::compact(day.requests))
             .note(format!("Mean of {}{scaled}", words::duration(plan.demand.known_s())))

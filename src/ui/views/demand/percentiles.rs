@@ -11,7 +11,9 @@ use crate::{prelude::*, usage};
 pub fn percentiles() -> AnyView {
     let all = stats();
     let measures = Memo::new(|_| {
-        let has = usage::surveyed().map(|it| it.summary.has).map_or([true; 3], |has| [has.requests, has.input, has.output]);
+        let has = usage::surveyed()
+            .map(|it| it.summary.has)
+            .map_or([true; 3], |has| [has.requests, has.input, has.output]);
         Measure::ALL.into_iter().filter(|measure| has[*measure as usize]).collect::<Vec<_>>()
     });
     let measure = RwSignal::new(Measure::Requests);
@@ -51,7 +53,9 @@ fn stats() -> Memo<Vec<WindowStats>> {
             Ok(())
         });
     });
-    Memo::new(move |_| if usage::surveyed().is_some() { of_rows.get() } else { app().plan.read().windows.stats() })
+    Memo::new(
+        move |_| if usage::surveyed().is_some() { of_rows.get() } else { app().plan.read().windows.stats() },
+    )
 }
 
 fn caption(measure: Measure) -> String {
@@ -63,5 +67,8 @@ fn caption(measure: Measure) -> String {
         ),
         None => "Windows shorter than the sizing window take a request log.".to_owned(),
     };
-    format!("{} in one window, with idle windows as zero. P95 is what 95% of windows stay within. {source}", measure.label())
+    format!(
+        "{} in one window, with idle windows as zero. P95 is what 95% of windows stay within. {source}",
+        measure.label()
+    )
 }

@@ -13,8 +13,12 @@ use crate::{prelude::*, usage};
 pub fn peak() -> AnyView {
     let groups = Memo::new(|_| groups().unwrap_or_default());
     let chart = move |dimension: Dimension| {
-        let group = move || groups.read().0.iter().find(|group| group.dimension == dimension && group.count > 1).cloned();
-        let chart = move || demand::peak(dimension, &group().map(|group| group.at_peak).unwrap_or_default(), &groups.read().1);
+        let group = move || {
+            groups.read().0.iter().find(|group| group.dimension == dimension && group.count > 1).cloned()
+        };
+        let chart = move || {
+            demand::peak(dimension, &group().map(|group| group.at_peak).unwrap_or_default(), &groups.read().1)
+        };
         view! { <Show when=move || group().is_some()><ChartCard half=true chart /></Show> }
     };
     Dimension::ALL.map(chart).into_any()
@@ -31,24 +35,36 @@ fn groups() -> Option<(Vec<Group>, String)> {
     }
     let plan = app().plan.read();
     let (step, timeline) = (plan.windows.busiest(Load::tokens)?, &plan.windows.timeline);
-    Some((plan.demand.groups_at(step).to_vec(), name(timeline.step_s, &timeline.clock, timeline.time_s(step))))
+    Some((
+        plan.demand.groups_at(step).to_vec(),
+        name(timeline.step_s, &timeline.clock, timeline.time_s(step)),
+    ))
 }
 
 pub fn customers() -> AnyView {
     let estimate = Memo::new(|_| {
         let scenario = app().scenario.read();
         let demand = &scenario.settings.demand;
-        demand.estimate.clone().filter(|it| scenario.profile.is_none() && demand.quick.is_none() && it.customers.count > 1)
+        demand
+            .estimate
+            .clone()
+            .filter(|it| scenario.profile.is_none() && demand.quick.is_none() && it.customers.count > 1)
     });
     let customers = Memo::new(move |_| match usage::surveyed() {
         Some(surveyed) => {
             let has = surveyed.summary.has;
-            Some((surveyed.summary.customers.clone()?, if has.input || has.output { "Tokens" } else { "Requests" }))
+            Some((
+                surveyed.summary.customers.clone()?,
+                if has.input || has.output { "Tokens" } else { "Requests" },
+            ))
         }
         None => Some((estimate.read().as_ref()?.customer_spread(), "Tokens")),
     });
-    let caption = move || customers.read().as_ref().map(|(all, _)| demand::describe_customers(all)).unwrap_or_default();
-    let rows = move || customers.read().as_ref().map(|(all, noun)| demand::customer_rows(all, noun)).unwrap_or_default();
+    let caption =
+        move || customers.read().as_ref().map(|(all, _)| demand::describe_customers(all)).unwrap_or_default();
+    let rows = move || {
+        customers.read().as_ref().map(|(all, noun)| demand::customer_rows(all, noun)).unwrap_or_default()
+    };
     view! {
         <Show when=move || customers.read().is_some()>
             <Card half=true title="Customers" caption>

@@ -20,8 +20,10 @@ pub fn controls() -> AnyView {
     let chosen = Memo::new(move |_| chosen(&deployment.read(), opened.read().as_ref()));
     let options = move || {
         let own = (*chosen.read() == OWN).then(|| (OWN.to_owned(), deployment.read().label()));
-        let opened = opened.read().as_ref().map(|fit| (OPENED.to_owned(), format!("Your benchmark: {}", fit.label())));
-        let presets = DEPLOYMENTS.iter().enumerate().map(|(index, preset)| (index.to_string(), preset.label()));
+        let opened =
+            opened.read().as_ref().map(|fit| (OPENED.to_owned(), format!("Your benchmark: {}", fit.label())));
+        let presets =
+            DEPLOYMENTS.iter().enumerate().map(|(index, preset)| (index.to_string(), preset.label()));
         let others = [(SPECS, "Estimate from specifications"), (FLAT, "Flat tokens a second")];
         let others = others.map(|(word, text)| (word.to_owned(), text.to_owned()));
         own.into_iter().chain(opened).chain(presets).chain(others).collect()
@@ -29,7 +31,10 @@ pub fn controls() -> AnyView {
     let pick = move |word: String| {
         let hardware = match word.as_str() {
             OPENED => opened.get_untracked(),
-            SPECS => Some(Deployment { specs: Some(specs_like(&deployment.read_untracked())), ..Deployment::default() }),
+            SPECS => Some(Deployment {
+                specs: Some(specs_like(&deployment.read_untracked())),
+                ..Deployment::default()
+            }),
             FLAT => Some(Deployment { flat: Some(FlatRate::default()), ..Deployment::default() }),
             index => index.parse().ok().and_then(|index: usize| DEPLOYMENTS.get(index)).cloned(),
         };
@@ -52,7 +57,8 @@ pub fn switch_to(hardware: &Deployment) {
 }
 
 fn chosen(deployment: &Deployment, opened: Option<&Deployment>) -> String {
-    let is_same = |other: &Deployment| (other.step_ms, &other.benchmark) == (deployment.step_ms, &deployment.benchmark);
+    let is_same =
+        |other: &Deployment| (other.step_ms, &other.benchmark) == (deployment.step_ms, &deployment.benchmark);
     match DEPLOYMENTS.iter().position(is_same) {
         _ if deployment.specs.is_some() => SPECS.to_owned(),
         _ if deployment.flat.is_some() => FLAT.to_owned(),
@@ -85,7 +91,8 @@ fn specs_choices(deployment: Memo<Deployment>) -> AnyView {
         store(CATALOGUE.model(&name).into_iter().fold(specs, Specs::with_model));
     };
     let gpu = move || CATALOGUE.gpu(&specs.read().gpu).map(|gpu| gpu.name.clone()).unwrap_or_default();
-    let model = move || CATALOGUE.model(&specs.read().model).map(|model| model.name.clone()).unwrap_or_default();
+    let model =
+        move || CATALOGUE.model(&specs.read().model).map(|model| model.name.clone()).unwrap_or_default();
     let memory = move || match deployment.read().misfit() {
         Some(misfit) => view! { <p class="hint bad">{misfit}</p> }.into_any(),
         None => {

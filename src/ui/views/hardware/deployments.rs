@@ -21,7 +21,8 @@ pub fn deployments() -> AnyView {
     let shown = Memo::new(move |_| {
         let all = all.get();
         let model = app().committed.read().settings.deployment.model_name().to_lowercase();
-        let same: Vec<Alternative> = all.iter().filter(|it| it.deployment.model_name().to_lowercase() == model).cloned().collect();
+        let same: Vec<Alternative> =
+            all.iter().filter(|it| it.deployment.model_name().to_lowercase() == model).cloned().collect();
         if is_any_model.get() || same.len() < 2 { all } else { same }
     });
     let models = move || view! { <Segmented label="Models" options=vec![(false, "This model"), (true, "All models")] value=is_any_model /> };
@@ -53,7 +54,9 @@ pub fn deployments() -> AnyView {
 
 fn row(alternative: Alternative) -> AnyView {
     let deployment = alternative.deployment.clone();
-    let source = deployment.measured().map_or(deployment.provenance().label().to_owned(), |benchmark| benchmark.source.clone());
+    let source = deployment
+        .measured()
+        .map_or(deployment.provenance().label().to_owned(), |benchmark| benchmark.source.clone());
     let doubt = match (alternative.meets_target(), alternative.is_outside_measured) {
         (false, _) => Some("Too slow for the target"),
         (_, true) => Some("Not measured at your lengths"),
@@ -64,7 +67,9 @@ fn row(alternative: Alternative) -> AnyView {
         words::count(alternative.gpus as f64),
         words::number(alternative.point.requests_per_s),
         words::duration(alternative.point.tpot_ms / 1e3),
-        alternative.price.map_or("not known".to_owned(), |(price, seller)| format!("{} ({seller})", words::money(price))),
+        alternative
+            .price
+            .map_or("not known".to_owned(), |(price, seller)| format!("{} ({seller})", words::money(price))),
         alternative.cost_per_million_tokens.map_or("–".to_owned(), words::money),
     ];
     let label = deployment.label();

@@ -16,7 +16,11 @@ pub fn figures(plan: &Plan) -> Vec<Figure> {
         .note(format!("on {gpus}"))
         .basis(basis)
         .arithmetic([
-            format!("Your mean request has {} tokens in and {} out.", count(mix.input_tokens), count(mix.output_tokens)),
+            format!(
+                "Your mean request has {} tokens in and {} out.",
+                count(mix.input_tokens),
+                count(mix.output_tokens)
+            ),
             format!(
                 "{} at once ÷ {} s for each = {} requests a second",
                 number(point.batch),
@@ -29,17 +33,24 @@ pub fn figures(plan: &Plan) -> Vec<Figure> {
         .tone(if point.bound_by == Bound::TargetOutOfReach { Tone::Bad } else { Tone::Plain })
         .basis(basis)
         .arithmetic([
-            format!("Each next token takes {} ms, against a target of {} ms.", number(point.tpot_ms), number(plan.settings.target.tpot_ms)),
+            format!(
+                "Each next token takes {} ms, against a target of {} ms.",
+                number(point.tpot_ms),
+                number(plan.settings.target.tpot_ms)
+            ),
             format!("The first takes {} ms if there is no queue.", number(point.ttft_ms)),
             format!("The batch holds {} tokens in KV memory.", count(point.batch * mix.context_tokens())),
         ]);
     let cost = money(plan.replica_cost_per_million_tokens());
-    let cost = Figure::new("A million tokens", &cost).note("on demand and always busy").basis(basis).arithmetic([format!(
-        "{gpus} × {} an hour ÷ ({} requests/s × {} tokens × 3,600 s) × 1,000,000 = {cost}",
-        money(plan.settings.fleet.on_demand_per_gpu_hour),
-        number(point.requests_per_s),
-        count(mix.input_tokens + mix.output_tokens),
-    )]);
+    let cost = Figure::new("A million tokens", &cost)
+        .note("on demand and always busy")
+        .basis(basis)
+        .arithmetic([format!(
+            "{gpus} × {} an hour ÷ ({} requests/s × {} tokens × 3,600 s) × 1,000,000 = {cost}",
+            money(plan.settings.fleet.on_demand_per_gpu_hour),
+            number(point.requests_per_s),
+            count(mix.input_tokens + mix.output_tokens),
+        )]);
     vec![capacity, batch, cost, error(plan)]
 }
 

@@ -37,7 +37,8 @@ pub fn open(files: Vec<web_sys::File>) {
 fn measure() -> AnyView {
     let advice = Memo::new(move |_| {
         let plan = app().plan.read();
-        let (deployment, mix, tpot_ms) = (&plan.settings.deployment, plan.need().mix, plan.settings.target.tpot_ms);
+        let (deployment, mix, tpot_ms) =
+            (&plan.settings.deployment, plan.need().mix, plan.settings.target.tpot_ms);
         let reason = deployment.gap(mix, tpot_ms).unwrap_or_else(|| match deployment.measured() {
             Some(_) => "Your traffic is within what the benchmark measured.".to_owned(),
             None => "Nothing of this hardware was measured.".to_owned(),
@@ -45,7 +46,10 @@ fn measure() -> AnyView {
         (reason, deployment.bench_command(mix, tpot_ms))
     });
     let caption = move || {
-        format!("{} To check your own server, run this against it and drop the result on this page.", advice.read().0)
+        format!(
+            "{} To check your own server, run this against it and drop the result on this page.",
+            advice.read().0
+        )
     };
     view! {
         <Card title="Measure your own traffic" caption=caption>

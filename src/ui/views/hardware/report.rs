@@ -21,11 +21,15 @@ pub fn panel() -> AnyView {
 fn report(imported: Imported) -> AnyView {
     let see_runs = move |_| {
         app().view.set(View::Hardware);
-        request_animation_frame(|| document().get_element_by_id("runs").iter().for_each(|runs| runs.scroll_into_view()));
+        request_animation_frame(|| {
+            document().get_element_by_id("runs").iter().for_each(|runs| runs.scroll_into_view())
+        });
     };
     let add_earlier = move || {
         let earlier = imported.earlier.read().as_ref()?.describe();
-        Some(view! { <button on:click=move |_| imported.add_earlier()>{format!("Add the earlier {earlier}")}</button> })
+        Some(
+            view! { <button on:click=move |_| imported.add_earlier()>{format!("Add the earlier {earlier}")}</button> },
+        )
     };
     let actions = move || {
         view! {
@@ -60,10 +64,12 @@ pub fn summary(imported: Imported) -> String {
 fn problems(imported: Imported) -> Option<AnyView> {
     let fit = imported.fit();
     let one_gpu = fit.as_ref().filter(|fit| fit.assumes_one_gpu).map(|_| {
-        "The results do not say how many GPUs served them, so 1 is assumed. Enter the number above.".to_owned()
+        "The results do not say how many GPUs served them, so 1 is assumed. Enter the number above."
+            .to_owned()
     });
     let of_fit = fit.into_iter().flat_map(|fit| fit.warnings);
-    let mut all: Vec<String> = one_gpu.into_iter().chain(of_fit).chain(imported.picked.read().problems()).collect();
+    let mut all: Vec<String> =
+        one_gpu.into_iter().chain(of_fit).chain(imported.picked.read().problems()).collect();
     if all.len() > MAX_PROBLEMS + 1 {
         let more = all.split_off(MAX_PROBLEMS).len();
         all.push(format!("{more} more are listed with the runs."));
@@ -74,19 +80,30 @@ fn problems(imported: Imported) -> Option<AnyView> {
 
 /// A field for each thing that the files leave open.
 pub fn questions(imported: Imported) -> AnyView {
-    let any_run = move |holds: fn(&Point) -> bool| Memo::new(move |_| imported.picked.read().points.iter().any(holds));
+    let any_run =
+        move |holds: fn(&Point) -> bool| Memo::new(move |_| imported.picked.read().points.iter().any(holds));
     let setup = Memo::new(move |_| imported.picked.read().setups().into_iter().next().unwrap_or_default());
-    let ask = move |label: &'static str, is_asked: Memo<bool>, least: f64, answer: fn(&mut Answers) -> &mut Option<f64>| {
+    let ask = move |label: &'static str,
+                    is_asked: Memo<bool>,
+                    least: f64,
+                    answer: fn(&mut Answers) -> &mut Option<f64>| {
         let value = move || *answer(&mut imported.answers.get());
         let store = move |value| imported.answer(|answers| *answer(answers) = value);
-        move || is_asked.get().then(|| view! { <label>{label}{number_field(label.to_owned(), (least, 1e7), value, store)}</label> })
+        move || {
+            is_asked.get().then(|| view! { <label>{label}{number_field(label.to_owned(), (least, 1e7), value, store)}</label> })
+        }
     };
     let gpus = move || imported.answers.read().gpus.or(setup.read().gpus).map(f64::from);
-    let store_gpus = move |gpus: Option<f64>| imported.answer(|answers| answers.gpus = gpus.map(|gpus| gpus.round() as u32));
+    let store_gpus = move |gpus: Option<f64>| {
+        imported.answer(|answers| answers.gpus = gpus.map(|gpus| gpus.round() as u32))
+    };
     let gpu = move || imported.answers.read().gpu.clone().unwrap_or_else(|| setup.read().gpu.clone());
-    let store_gpu = move |event| imported.answer(|answers| answers.gpu = Some(event_target_value(&event).trim().to_owned()));
+    let store_gpu = move |event| {
+        imported.answer(|answers| answers.gpu = Some(event_target_value(&event).trim().to_owned()))
+    };
     let lacks_load = any_run(|run| {
-        let with_lengths = Answers { input_tokens: Some(1.0), output_tokens: Some(1.0), ..Answers::default() };
+        let with_lengths =
+            Answers { input_tokens: Some(1.0), output_tokens: Some(1.0), ..Answers::default() };
         with_lengths.fill(run).lack() == Some(Lack::Load)
     });
     view! {
@@ -105,9 +122,14 @@ pub fn questions(imported: Imported) -> AnyView {
 fn deployment_choice(imported: Imported) -> AnyView {
     let options = Memo::new(move |_| {
         let (setups, places) = imported.all.read().grouped();
-        let runs = |index: usize| words::plural(places.iter().filter(|place| **place == index).count() as f64, "run");
-        let mut each: Vec<_> =
-            setups.iter().enumerate().map(|(index, setup)| (index.to_string(), format!("{} ({})", setup.label(), runs(index)))).collect();
+        let runs = |index: usize| {
+            words::plural(places.iter().filter(|place| **place == index).count() as f64, "run")
+        };
+        let mut each: Vec<_> = setups
+            .iter()
+            .enumerate()
+            .map(|(index, setup)| (index.to_string(), format!("{} ({})", setup.label(), runs(index))))
+            .collect();
         each.sort_by(|a, b| a.1.cmp(&b.1));
         each.into_iter().chain([(ALL.to_owned(), "All of them as one".to_owned())]).collect::<Vec<_>>()
     });

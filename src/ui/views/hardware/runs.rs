@@ -30,7 +30,12 @@ fn opened() -> AnyView {
     let count = Memo::new(move |_| imported.picked.read().points.len().min(MAX_ROWS));
     let fit_again = move || view! { <button on:click=move |_| imported.fit_again()>"Fit again"</button> };
     let warnings = move || {
-        let warnings = imported.picked.get().warnings.into_iter().chain(imported.fit().into_iter().flat_map(|fit| fit.warnings));
+        let warnings = imported
+            .picked
+            .get()
+            .warnings
+            .into_iter()
+            .chain(imported.fit().into_iter().flat_map(|fit| fit.warnings));
         warnings.map(|warning| view! { <p class="hint">{warning}</p> }).collect_view()
     };
     view! {
@@ -89,15 +94,23 @@ fn row(imported: Imported, index: usize) -> AnyView {
 
 /// The rounded runs that a scenario or a preset carries.
 fn kept() -> AnyView {
-    let benchmark = Memo::new(move |_| app().committed.read().settings.deployment.measured().cloned().unwrap_or_default());
+    let benchmark = Memo::new(move |_| {
+        app().committed.read().settings.deployment.measured().cloned().unwrap_or_default()
+    });
     let data = move || {
         let figure = |value: f64| if value > 0.0 { words::number(value) } else { "–".to_owned() };
         let row = |(index, run): (usize, MeasuredPoint)| {
-            [index as f64 + 1.0, run.input_tokens, run.output_tokens, run.output_tokens_per_s, run.tpot_ms].map(figure)
+            [index as f64 + 1.0, run.input_tokens, run.output_tokens, run.output_tokens_per_s, run.tpot_ms]
+                .map(figure)
         };
-        TableData::new(["Run", "Input", "Output", "Output tokens/s", "TPOT ms"], benchmark.read().runs.points().enumerate().map(row))
+        TableData::new(
+            ["Run", "Input", "Output", "Output tokens/s", "TPOT ms"],
+            benchmark.read().runs.points().enumerate().map(row),
+        )
     };
-    let caption = move || format!("From {}, rounded. Open the results themselves to edit them.", benchmark.read().source);
+    let caption = move || {
+        format!("From {}, rounded. Open the results themselves to edit them.", benchmark.read().source)
+    };
     view! {
         <Show when=move || benchmark.read().runs.range().is_some()>
             <Card title="Measured runs" caption=caption>

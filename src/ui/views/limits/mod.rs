@@ -28,14 +28,20 @@ impl Default for Chosen {
 
 pub fn view() -> AnyView {
     let Chosen(chosen) = lasting::<Chosen>();
-    let names = Memo::new(|_| app().scenario.read().settings.providers.iter().map(|it| it.name.clone()).collect::<Vec<_>>());
+    let names = Memo::new(|_| {
+        app().scenario.read().settings.providers.iter().map(|it| it.name.clone()).collect::<Vec<_>>()
+    });
     let provider = Memo::new(move |_| chosen.get().filter(|index| *index < names.read().len()));
     let traffic = move || provider.get().map_or(Traffic::All, |provider| Traffic::Planned { provider });
     let found = Memo::new(move |_| app().plan.read().limits(traffic()));
     let has_limits = Memo::new(move |_| !found.read().uses.is_empty());
     let has_ladder = Memo::new(move |_| found.read().ladder.len() > 1);
     let options = move || {
-        let planned = names.get().into_iter().enumerate().map(|(index, name)| (index.to_string(), format!("What the plan sends to {name}")));
+        let planned = names
+            .get()
+            .into_iter()
+            .enumerate()
+            .map(|(index, name)| (index.to_string(), format!("What the plan sends to {name}")));
         planned.chain([(String::new(), "All of it, as if there were no GPUs".to_owned())]).collect()
     };
     let value = move || provider.get().map(|index| index.to_string()).unwrap_or_default();
@@ -78,29 +84,46 @@ fn figures(found: &Limits) -> Vec<Figure> {
         Some((limit, used)) => Figure::new("Binds first", limits::title(limit))
             .tone(if fit.passes() { Tone::Good } else { Tone::Bad })
             .note(format!("The peak needs {} of it", limits::use_text(used))),
-        None if fit.binding().is_some() => Figure::new("Binds first", "Nothing").note("No traffic reaches it"),
+        None if fit.binding().is_some() => {
+            Figure::new("Binds first", "Nothing").note("No traffic reaches it")
+        }
         None => Figure::new("Binds first", "No limits set").note("Pick a tier under Tiers and prices"),
     };
     let tier = Figure::new("Smallest tier that passes", "");
     let tier = match (found.smallest_passing_tier(), found.offers.iter().find(|offer| offer.passes())) {
-        (Some(own), _) if found.ladder.len() > 1 => Figure { value: own.provider.tier.clone(), ..tier }.note("At your prices"),
-        (None, _) if found.ladder.len() > 1 => Figure { value: "None".to_owned(), ..tier }.tone(Tone::Bad).note("Ask your vendor for more"),
-        (_, Some(offer)) => Figure { value: offer.provider.tier.clone(), ..tier }.note(format!("For {}, the cheapest listed", offer.provider.name)),
+        (Some(own), _) if found.ladder.len() > 1 => {
+            Figure { value: own.provider.tier.clone(), ..tier }.note("At your prices")
+        }
+        (None, _) if found.ladder.len() > 1 => {
+            Figure { value: "None".to_owned(), ..tier }.tone(Tone::Bad).note("Ask your vendor for more")
+        }
+        (_, Some(offer)) => Figure { value: offer.provider.tier.clone(), ..tier }
+            .note(format!("For {}, the cheapest listed", offer.provider.name)),
         (_, None) => Figure { value: "None".to_owned(), ..tier }.note("No listed tier is large enough"),
     };
-    let cost = Figure::new("API cost a month", words::money(fit.cost_per_month)).note(format!("If {name} served all this traffic"));
+    let cost = Figure::new("API cost a month", words::money(fit.cost_per_month))
+        .note(format!("If {name} served all this traffic"));
     let figures = [binding.arithmetic([limits::finding(found)]), tier, cost];
-    figures.into_iter().take(if fit.cost_per_month > 0.0 { 3 } else { 2 }).map(|figure| figure.basis("estimated")).collect()
+    figures
+        .into_iter()
+        .take(if fit.cost_per_month > 0.0 { 3 } else { 2 })
+        .map(|figure| figure.basis("estimated"))
+        .collect()
 }
 
 fn method(plan: &Plan, found: &Limits) -> String {
     let window = words::duration(plan.windows.timeline.step_s.into());
     let bursts = match found.burst_factor {
         ..=1.0 => String::new(),
-        factor => format!(", with all demand at {} for its busy minutes (from the burst setting)", words::times(factor)),
+        factor => format!(
+            ", with all demand at {} for its busy minutes (from the burst setting)",
+            words::times(factor)
+        ),
     };
     let level = words::percent(plan.settings.alerts.order_level);
-    format!("Rates are those of the busiest window of {window}{bursts}. Asking for the last column puts the peak at {level} of each limit.")
+    format!(
+        "Rates are those of the busiest window of {window}{bursts}. Asking for the last column puts the peak at {level} of each limit."
+    )
 }
 
 fn comparison_note() -> String {

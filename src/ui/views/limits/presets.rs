@@ -9,11 +9,15 @@ type Choices = fn(&Provider) -> Vec<(String, Provider)>;
 
 /// At the top of one provider's inputs.
 pub fn provider_controls(index: usize) -> AnyView {
-    let provider = Memo::new(move |_| app().scenario.read().settings.providers.get(index).cloned().unwrap_or_default());
+    let provider =
+        Memo::new(move |_| app().scenario.read().settings.providers.get(index).cloned().unwrap_or_default());
     let sources = move || {
         let limits = PRESETS.vendor_of(&provider.read()).map(|vendor| format!(" Limits: {}.", vendor.source));
         let (date, prices, retries) = (&PRESETS.date, &PRESETS.price_source, &PRESETS.retry_source);
-        format!("Collected on {date}; check them against your account. Prices: {prices}.{} Retries: {retries}.", limits.unwrap_or_default())
+        format!(
+            "Collected on {date}; check them against your account. Prices: {prices}.{} Retries: {retries}.",
+            limits.unwrap_or_default()
+        )
     };
     view! {
         <div class="source">
@@ -27,12 +31,19 @@ pub fn provider_controls(index: usize) -> AnyView {
 }
 
 fn prices(provider: &Provider) -> Vec<(String, Provider)> {
-    let priced = |price: &Provider| (price.name.clone(), Provider { name: price.name.clone(), ..provider.with_prices_of(price) });
+    let priced = |price: &Provider| {
+        (price.name.clone(), Provider { name: price.name.clone(), ..provider.with_prices_of(price) })
+    };
     PRESETS.prices.iter().map(priced).collect()
 }
 
 fn tiers(provider: &Provider) -> Vec<(String, Provider)> {
-    PRESETS.vendors.iter().flat_map(|vendor| vendor.tiers_for(provider)).map(|tier| (tier.tier.clone(), tier)).collect()
+    PRESETS
+        .vendors
+        .iter()
+        .flat_map(|vendor| vendor.tiers_for(provider))
+        .map(|tier| (tier.tier.clone(), tier))
+        .collect()
 }
 
 fn retries(provider: &Provider) -> Vec<(String, Provider)> {
@@ -42,16 +53,26 @@ fn retries(provider: &Provider) -> Vec<(String, Provider)> {
 fn picker(label: &'static str, index: usize, provider: Memo<Provider>, choices: Choices) -> AnyView {
     let current = Memo::new(move |_| {
         let provider = provider.read();
-        let is_current = |(_, applied): &(String, Provider)| Provider { name: provider.name.clone(), ..applied.clone() } == *provider;
+        let is_current = |(_, applied): &(String, Provider)| {
+            Provider { name: provider.name.clone(), ..applied.clone() } == *provider
+        };
         choices(&provider).into_iter().find(is_current).map(|(name, _)| name).unwrap_or_default()
     });
     let options = move || {
         let own = current.read().is_empty().then(|| (String::new(), "Your own figures".to_owned()));
-        own.into_iter().chain(choices(&Provider::default()).into_iter().map(|(name, _)| (name.clone(), name))).collect()
+        own.into_iter()
+            .chain(choices(&Provider::default()).into_iter().map(|(name, _)| (name.clone(), name)))
+            .collect()
     };
     let apply = move |picked: String| {
-        let Some((_, applied)) = choices(&provider.read_untracked()).into_iter().find(|(name, _)| *name == picked) else { return };
-        app().edit(|scenario| scenario.settings.providers.get_mut(index).into_iter().for_each(|slot| *slot = applied.clone()));
+        let Some((_, applied)) =
+            choices(&provider.read_untracked()).into_iter().find(|(name, _)| *name == picked)
+        else {
+            return;
+        };
+        app().edit(|scenario| {
+            scenario.settings.providers.get_mut(index).into_iter().for_each(|slot| *slot = applied.clone())
+        });
     };
     view! { <Select label options value=move || current.get() on_pick=apply /> }.into_any()
 }

@@ -12,16 +12,25 @@ pub fn all(report: &Report) -> Vec<Figure> {
         .tone(if report.meets_target { Tone::Good } else { Tone::Bad })
         .note(format!("The target is {}", words::percent(target.percentile / 100.0)))
         .arithmetic(
-            [format!("{} requests arrived, and {} of them were over their tenant's quota.", count(counts.offered), count(counts.over_quota))]
-                .into_iter()
-                .chain([format!("Of the rest, {} failed or were too slow.", count(counts.missed))])
-                .chain(report.causes.iter().map(|(cause, misses)| format!("{} missed for {}.", count(*misses), report.cause_label(*cause)))),
+            [format!(
+                "{} requests arrived, and {} of them were over their tenant's quota.",
+                count(counts.offered),
+                count(counts.over_quota)
+            )]
+            .into_iter()
+            .chain([format!("Of the rest, {} failed or were too slow.", count(counts.missed))])
+            .chain(report.causes.iter().map(|(cause, misses)| {
+                format!("{} missed for {}.", count(*misses), report.cause_label(*cause))
+            })),
         );
     let figures = [
         fast_enough,
-        Figure::new("First token, P99", of_completed(report.ttft_ms.p99)).note(format!("The target is {}", time(target.ttft_ms))),
-        Figure::new("Next token, P99", of_completed(report.tpot_ms.p99)).note(format!("The target is {}", time(target.tpot_ms))),
-        Figure::new("Failed", count(counts.failed)).note(format!("Of {}", words::plural(counts.offered as f64, "request"))),
+        Figure::new("First token, P99", of_completed(report.ttft_ms.p99))
+            .note(format!("The target is {}", time(target.ttft_ms))),
+        Figure::new("Next token, P99", of_completed(report.tpot_ms.p99))
+            .note(format!("The target is {}", time(target.tpot_ms))),
+        Figure::new("Failed", count(counts.failed))
+            .note(format!("Of {}", words::plural(counts.offered as f64, "request"))),
     ];
     figures.map(|figure| figure.basis("simulated")).into()
 }

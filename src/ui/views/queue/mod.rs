@@ -6,7 +6,10 @@ mod seeds;
 use std::sync::Arc;
 
 use loadline::{
-    chart::{Chart, queue::{self, tables::Rows}},
+    chart::{
+        Chart,
+        queue::{self, tables::Rows},
+    },
     engine::{plan::trial::Period, sim::Report},
 };
 
@@ -32,7 +35,9 @@ pub fn view() -> AnyView {
 
 fn summary(link: ChartLink) -> AnyView {
     let simulation = app().simulation;
-    let told = move |tell: fn(&Report) -> String| simulation.result.read().as_ref().map(|result| tell(&result.report));
+    let told = move |tell: fn(&Report) -> String| {
+        simulation.result.read().as_ref().map(|result| tell(&result.report))
+    };
     let is_whole = move || simulation.fresh().is_some_and(|result| result.report.is_whole_period);
     let has_all = move || simulation.fresh().is_some_and(|result| result.period == Period::All);
     let actions = move || {
@@ -80,7 +85,8 @@ fn results(result: Memo<Arc<Simulated>>, link: ChartLink) -> AnyView {
     Effect::watch(move || period.track(), move |_, _, _| link.zoom.set(None), false);
     let chart = move |draw: fn(&Report) -> Chart| view! { <ChartCard link chart=move || draw(&result.read().report) /> };
     let has_gpus = Memo::new(move |_| result.read().report.used_gpus());
-    let has_refusals = Memo::new(move |_| result.read().report.providers.iter().any(|it| it.refused_calls > 0));
+    let has_refusals =
+        Memo::new(move |_| result.read().report.providers.iter().any(|it| it.refused_calls > 0));
     let table = move |title, caption, half, rows: fn(&Report) -> Rows| {
         table_card(title, caption, half, Memo::new(move |_| rows(&result.read().report)))
     };

@@ -1,0 +1,103 @@
+//! Every source, in a small made-up file of its own layout. All hold 6,000 tokens in and 60 out.
+
+use loadline::formats::usage::{self, Input, Mapping, Options, Role};
+
+use crate::{START_S, common::loadline_json, fixture, read, read_as, summary, totals};
+
+/// Three requests over 61 seconds, and whether the file tells the 500 cached tokens.
+pub const LOGS: [(&str, bool); 12] = [
+    ("requests.csv", true),
+    ("azure-trace.csv", false),
+    ("burstgpt.csv", false),
+    ("mooncake.jsonl", false),
+    ("bailian.jsonl", false),
+    ("vidur.csv", false),
+    ("api-responses.jsonl", true),
+    ("openrouter-activity.csv", true),
+    ("litellm.json", false),
+    ("langfuse.jsonl", true),
+    ("helicone.csv", true),
+    ("bedrock.jsonl.gz", true),
+];
+
+/// Three buckets: their length, and whether the file tells the 60 requests and the cached tokens.
+pub const TOTALS: [(&str, u32, bool, bool); 10] = [
+    ("openai.csv", 3_600, true, true),
+    ("openai.json", 3_600, true, true),
+    ("anthropic.csv", 86_400, false, true),
+    ("anthropic.json", 3_600, false, true),
+    ("openrouter-summary.csv", 86_400, true, false),
+    ("cloudwatch.json", 3_600, true, false),
+    ("azure-monitor.json", 3_600, true, false),
+    ("grafana.csv", 3_600, false, false),
+    ("prometheus.json", 3_600, false, false),
+    ("workbook.xlsx", 3_600, true, false),
+];
+
+#[test]
+fn request_logs_give_their_totals() {
+    for (name, has_cached) in LOGS {
+        let imported = read(fixture(name));
+        assert_eq!(
+            totals(&imported),
+            [Some(3.0), Some(6_000.0), has_cached.then_some(500.0), Some(60.0)],
+            "{name}"
+        );
+        assert_eq!((summary(&imported).span_s(), summary(&imported).bucket_s), (61.0, None), "{name}");
+    }
+}
+
+#[test]
+fn files_of_totals_give_their_totals() {
+    for (name, bucket_s, has_requests, has_cached) in TOTALS {
+        let imported = read(fixture(name));
+        let expected = [has_requests.then_some(60.0), Some(6_000.0), has_cached.then_some(500.0), Some(60.0)];
+        assert_eq!(totals(&imported), expected, "{name}");
+        let (start_s, found) = (START_S - START_S % f64::from(bucket_s), summary(&imported));
+        assert_eq!(found.bucket_s, Some(bucket_s), "{name}");
+        assert_eq!(found.covered_s, (start_s, start_s + 3.0 * f64::from(bucket_s)), "{name}");
+    }
+}
+
+#[test]
+fn prompts_and_keys_are_not_kept() {
+    let names = [
+        "api-responses.jsonl",
+        "openrouter-activity.csv",
+        "litellm.json",
+        "langfuse.jsonl",
+        "bedrock.jsonl.gz",
+    ];
+    for name in names.into_iter().chain(["anthropic.csv"]) {
+        let imported = read(fixture(name));
+        let kept = format!("{:?} {:?}", imported.usage, imported.report);
+        assert!(!kept.contains("SECRET"), "{name}: {kept}");
+    }
+}
+
+#[test]
+fn unknown_columns_are_asked_about_and_can_be_added_up() {
+    let input = Input::from_bytes("unnamed.csv", fixture("unnamed.csv"));
+    let preview = usage::read(vec![input], Options::default()).err().unwrap().preview.unwrap();
+    assert_eq!(preview.columns, ["when", "who", "a", "b", "c"]);
+
+    let mut mapping = Mapping::default();
+    for (role, names) in
+        [(Role::Time, "when"), (Role::Input, "a b"), (Role::Cached, "b"), (Role::Output, "c")]
+    {
+        mapping.set_columns(role, Some(names.split(' ').map(str::to_owned).collect()));
+    }
+    assert_eq!(totals(&read_as(mapping, fixture("unnamed.csv"))), [3.0, 6_000.0, 500.0, 60.0].map(Some));
+
+    let options = "--time when --zone Europe/Berlin --input a --input b --cached b --output c --tenant who";
+    let found =
+        loadline_json(["usage", "tests/fixtures/usage/unnamed.csv"].into_iter().chain(options.split(' ')));
+    assert_eq!([&found["input_tokens"], &found["cached_input_tokens"]], [6_000, 500]);
+    assert_eq!(found["start_seconds"].as_f64(), Some(START_S + 7.0 - 3_600.0));
+}
+
+#[test]
+fn rates_are_multiplied_by_their_bucket() {
+    let imported = read("time,requests_per_second\n0,1.5\n600,2\n1200,0.5\n");
+    assert_eq!(totals(&imported), [Some(2_400.0), None, None, None]);
+}
