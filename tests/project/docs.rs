@@ -14,7 +14,14 @@ use crate::{
 };
 
 /// The files that the docs' commands name, and the fixtures that stand for them.
-const STAND_INS: [(&str, &str); 0] = [];
+const STAND_INS: [(&str, &str); 6] = [
+    ("usage.csv", "usage/openai.csv"),
+    ("sweep.csv", "hardware/sweep.csv"),
+    ("loads.csv", "hardware/sweep.csv"),
+    ("results/run.json", "hardware/vllm-serve.json"),
+    ("first-100.csv", "hardware/request-log.csv"),
+    ("all.csv", "hardware/request-log.csv"),
+];
 
 fn pages() -> Vec<(PathBuf, String)> {
     let readme = project_file("README.md");

@@ -87,8 +87,18 @@ fn capacity(base: &Settings, meets_target: impl Fn(&Settings) -> bool) -> f64 {
 }
 
 #[test]
-fn synthetic_arrivals_need_the_capacity_that_the_real_trace_does() {
+fn the_presets_are_as_measured_on_the_real_traces() {
     for (name, preset) in [("conv", BurstPreset::Chat), ("code", BurstPreset::Code)] {
+        let Some(usage) = azure_trace(name) else { return };
+        let measured = usage.profile(&Default::default(), None).burstiness.unwrap();
+        assert_close(preset.burstiness().variation, measured.variation, 0.05);
+        assert_close(preset.burstiness().duration_s, measured.duration_s, 0.1);
+    }
+}
+
+#[test]
+fn synthetic_arrivals_need_the_capacity_that_the_real_trace_does() {
+    for name in ["conv", "code"] {
         let Some(usage) = azure_trace(name) else { return };
         for (scale, replicas) in [(1, 1), (4, 1), (8, 4), (30, 8)] {
             let base = settings(&format!(
@@ -106,7 +116,7 @@ fn synthetic_arrivals_need_the_capacity_that_the_real_trace_does() {
                 "{name} at {scale}x: {:?}, replayed {replayed:.3}, synthetic {synthetic:.3}",
                 totals.burstiness
             );
-            //A
+            assert_close(synthetic, replayed, 0.2);
         }
     }
 }

@@ -98,7 +98,7 @@ impl Burstiness {
         let (busy_share, sigma) = self.shape();
         let capacity = capacity * busy_share;
         if capacity <= 0.0 || sigma == 0.0 || !capacity.is_finite() {
-            return (1.0 - capacity).max(0.0).min(1.0);
+            return if capacity < 1.0 { 1.0 - capacity.max(0.0) } else { 0.0 };
         }
         let z = 0.5 * sigma - libm::log(capacity) / sigma;
         if z < -8.0 { 0.0 } else { (normal_cdf(z) - capacity * normal_cdf(z - sigma)).max(0.0) }

@@ -64,7 +64,7 @@ pub fn item_controls(list_key: &str, index: usize) -> Option<AnyView> {
     match list_key {
         "providers" => Some(views::limits::provider_controls(index)),
         "demand.estimate.features" => Some(estimate::feature_note(index)),
-        _ => estimate::condition(key),
+        _ => None,
     }
 }
 

@@ -13,5 +13,5 @@ pub use controls::{Menu, Progress, Segmented, Select};
 pub use dialog::Dialog;
 pub use notice::{Badge, Notice, Tone};
 pub use seen::memo_while_seen;
-pub use stat::{Figure, Stat, Stats};
+pub use stat::{Figure, Stats};
 pub use table::{Table, TableData};

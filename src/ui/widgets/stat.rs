@@ -52,11 +52,6 @@ fn row(figures: Box<dyn Fn() -> Vec<Figure> + Send + Sync>) -> AnyView {
         .into_any()
 }
 
-#[component]
-pub fn Stat(figure: impl Fn() -> Figure + Send + Sync + 'static) -> impl IntoView {
-    stat(Memo::new(move |_| figure()))
-}
-
 fn stat(figure: Memo<Figure>) -> AnyView {
     let open = RwSignal::new(false);
     let steps =
