@@ -4,7 +4,7 @@ use super::{Axis, Chart, Form, Point, Scale, scene::text_width, series::Extent, 
 
 /// The same for every value axis, so that charts above one another share their x positions.
 const VALUE_MARGIN_PX: f64 = 52.0;
-pub(super) const VALUE_TICK_GAP_PX: f64 = 42.0;
+pub(super) const VALUE_TICK_GAP_PX: f64 = 30.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rect {

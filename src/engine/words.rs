@@ -75,6 +75,17 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// A length of time after "the" or "every": `hour`, `10 min`.
+pub fn stretch(seconds: f64) -> String {
+    match seconds {
+        1.0 => "second".to_owned(),
+        60.0 => "minute".to_owned(),
+        3_600.0 => "hour".to_owned(),
+        86_400.0 => "day".to_owned(),
+        _ => duration(seconds),
+    }
+}
+
 /// `1 replica`, `1,200 replicas`, for a noun whose plural adds an s.
 pub fn plural(amount: f64, noun: &str) -> String {
     format!("{} {noun}{}", count(amount), if amount.round() == 1.0 { "" } else { "s" })

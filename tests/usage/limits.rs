@@ -26,7 +26,7 @@ fn input_past_a_limit_is_refused() {
     let header = "timestamp,input_tokens\n1773655200,1\n";
     let yearly: String = (1990..2026).map(|year| format!("{year}-01-01,5\n")).collect();
     for (bytes, words) in [
-        (format!("{header}\"{}", "x".repeat(33 << 20)).into_bytes(), "32 MB"),
+        (format!("{header}{}", "x".repeat(70 << 20)).into_bytes(), "32 MB"),
         (format!("{{\"timestamp\":1,\"a\":{}", "[".repeat(10_000)).into_bytes(), "128"),
         (
             gzip(format!("{header}{}", format!("{}\n", " ".repeat(1 << 20)).repeat(70)).as_bytes()),

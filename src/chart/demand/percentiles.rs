@@ -53,7 +53,7 @@ pub fn percentile_rows(all: &[WindowStats], measure: Measure) -> Vec<Vec<String>
 }
 
 pub fn peak_over_mean(all: &[WindowStats]) -> Chart {
-    let window = |stats: &WindowStats| words::duration(stats.window_s.into());
+    let window = |stats: &WindowStats| words::stretch(stats.window_s.into());
     let times = |stats: &WindowStats| words::times(stats.peak_over_mean);
     let caption = match all {
         [] => "The windows are being totalled.".to_owned(),
@@ -68,7 +68,7 @@ pub fn peak_over_mean(all: &[WindowStats]) -> Chart {
     };
     Chart::new(
         "Peak over mean, by window",
-        Axis::categories("Window", all.iter().map(window)),
+        Axis::categories("Window", all.iter().map(|stats| words::duration(stats.window_s.into()))),
         Axis::linear("Peak over mean", Unit::Times),
     )
     .caption(caption)

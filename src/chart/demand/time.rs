@@ -43,7 +43,7 @@ fn over_time(plan: &Plan, name: &str, figure: fn(&Load) -> f64) -> Chart {
         |step| {
             format!(
                 "The busiest {}, from {}, has {} a minute, against a mean of {}. Drag across the chart to zoom.",
-                words::duration(window_s),
+                words::stretch(window_s),
                 timeline.clock.instant(timeline.time_s(step)),
                 words::compact(figure(&windows.loads[step]) * 60.0 / window_s),
                 words::compact(figure(&windows.rate()) * 60.0),

@@ -106,6 +106,7 @@ fn text(summary: &Summary, report: &Report) -> String {
     lines.push(columns(&rows));
     let (peak, start) =
         (words::times(summary.stats.peak_over_mean), summary.clock.instant(summary.stats.peak_s));
+    let window = words::stretch(summary.stats.window_s.into());
     lines.push(format!("The busiest {window} begins at {start} and is {peak} the mean."));
     for group in summary.groups.iter().filter(|group| group.count > 1 && !group.at_peak.is_empty()) {
         let members: Vec<String> = group

@@ -30,8 +30,7 @@ impl Metric {
     /// How much the log of this figure differs between two runs of the same load.
     pub fn noise(self) -> f64 {
         match self {
-            Self::Throughput => 0.03,
-            Self::Tpot | Self::Latency => 0.02,
+            Self::Throughput | Self::Tpot | Self::Latency => 0.03,
             Self::Ttft => 0.15,
         }
     }

@@ -41,7 +41,8 @@ impl Limits {
     }
 
     /// Added to the loss. One slow run is no plateau; and where a batch limit and KV memory explain a
-    /// plateau alike, the one of a more usual size wins. People set batch limits to round numbers.
+    /// plateau alike, the one of a more usual size wins. People set batch limits to round numbers, so
+    /// one of those is a better explanation than a size that can be tuned to anything.
     pub fn penalty(self) -> f64 {
         let unusual = |value: f64, usual: f64| {
             let surprise = libm::log(value / usual);
@@ -50,7 +51,7 @@ impl Limits {
         let of_batch =
             |batch: u32| unusual(f64::from(batch), 128.0) + if is_round(batch) { 0.0 } else { SMALL_PENALTY };
         self.max_batch.map_or(0.0, of_batch)
-            + self.kv_tokens.map_or(0.0, |tokens| unusual(tokens as f64, 300_000.0))
+            + self.kv_tokens.map_or(0.0, |tokens| unusual(tokens as f64, 300_000.0) + SMALL_PENALTY)
             + self.step_token_budget.map_or(0.0, |budget| {
                 SMALL_PENALTY
                     + if USUAL_BUDGETS.contains(&budget) { 0.0 } else { PLATEAU_PENALTY + SMALL_PENALTY }

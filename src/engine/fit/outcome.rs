@@ -11,7 +11,10 @@ use super::{
     predict, record,
     search::Search,
 };
-use crate::engine::hardware::{Deployment, ReplicaModel};
+use crate::engine::{
+    hardware::{Deployment, ReplicaModel},
+    stats::Ranked,
+};
 
 const MAX_RUNS: usize = 500;
 /// The spread of lengths to try where a file does not give one, beside none: a real data set's.
@@ -61,7 +64,14 @@ impl Fit {
         // Equal lengths keep a closed loop in waves and unequal ones do not, so where a file is silent both are tried.
         let varied = evidence.lacks_spread().then(|| evidence.with_spread(OTHER_SPREAD));
         let mut search = Search::run(evidence, given);
-        let length_spread = if prefer(&mut search, varied, given) { OTHER_SPREAD } else { 0.0 };
+        let is_stated = varied.is_none();
+        let length_spread = match prefer(&mut search, varied, given) {
+            true => OTHER_SPREAD,
+            false if is_stated => {
+                Ranked::new(points.iter().filter_map(|it| it.length_spread)).percentile(50.0)
+            }
+            false => 0.0,
+        };
         let continued: Option<Vec<Replay>> = results.replays.iter().map(Replay::continued).collect();
         let continued = continued.filter(|logs| !logs.is_empty());
         if prefer(

@@ -5,7 +5,7 @@ use std::array;
 use super::{
     evidence::{Evidence, Metric},
     first_guess::first_guess,
-    limits::Limits,
+    limits::{Limits, SMALL_PENALTY},
     solve::{LocalModel, Row, misfit, prior_loss},
     terms::{self, COUNT, Terms},
 };
@@ -54,7 +54,7 @@ impl Search {
     fn explore(&mut self) {
         let (given, (batch, kv_tokens), start) = (self.given, self.evidence.seen, self.best.clone());
         self.settle();
-        let mut leader = (self.best.clone(), self.slopes.clone());
+        let mut branches = vec![(self.best.clone(), self.slopes.clone())];
         for plateaus in
             [start.limits.batch_plateaus(given, batch), start.limits.kv_plateaus(given, kv_tokens)]
         {
@@ -63,13 +63,25 @@ impl Search {
             // A limit that explains nothing at the first guess is not worth following.
             if self.best.loss - self.best.limits.penalty() < start.loss - 1.0 {
                 self.settle();
-            }
-            if self.best.loss < leader.0.loss && !self.slopes.is_empty() {
-                leader = (self.best.clone(), self.slopes.clone());
+                branches.push((self.best.clone(), self.slopes.clone()));
             }
         }
-        (self.best, self.slopes) = leader;
-        let limits = self.best.limits;
+        // Polishing can reverse a close result.
+        branches.sort_by(|a, b| a.0.loss.total_cmp(&b.0.loss));
+        let is_close =
+            branches.get(1).is_some_and(|second| second.0.loss < branches[0].0.loss + SMALL_PENALTY);
+        branches.truncate(1 + usize::from(is_close));
+        for branch in &mut branches {
+            (self.best, self.slopes) = branch.clone();
+            self.polish();
+            *branch = (self.best.clone(), self.slopes.clone());
+        }
+        branches.sort_by(|a, b| a.0.loss.total_cmp(&b.0.loss));
+        (self.best, self.slopes) = branches.swap_remove(0);
+    }
+
+    fn polish(&mut self) {
+        let (given, (batch, kv_tokens), limits) = (self.given, self.evidence.seen, self.best.limits);
         self.try_limits(
             [limits.batch_plateaus(given, batch), limits.kv_plateaus(given, kv_tokens), limits.simpler()]
                 .concat(),

@@ -11,6 +11,7 @@ use crate::engine::{
 };
 
 const CEILING: &str = "Whole plan";
+const GPUS: &str = "GPUs";
 /// Today's level is the P95 window of this long.
 const RECENT_S: f64 = 14.0 * DAY_S;
 /// Use is reported up to this multiple, which a limit of zero would otherwise make infinite.
@@ -67,6 +68,13 @@ impl Resource {
     pub fn is_ceiling(&self) -> bool {
         self.name == CEILING
     }
+
+    /// What to do about today's level. Full GPUs are no alarm while providers stand behind them.
+    pub fn action(&self, ceiling: Option<&Self>) -> Option<&'static str> {
+        let is_backed = self.name == GPUS && ceiling.is_none_or(|ceiling| ceiling.severity < self.severity);
+        let backed = "The API takes what is over. Order GPUs if they would cost less.";
+        self.severity.map(|severity| if is_backed { backed } else { severity.action() })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -119,7 +127,7 @@ impl Plan {
             let gpus: Vec<f64> = need.replicas.iter().map(|need| used(*need, replicas)).collect();
             let kv = gpus.iter().zip(&need.kv_shares).map(|(used, share)| used.min(1.0) * share).collect();
             if resources.first().is_none_or(|ceiling| ceiling.uses != gpus) {
-                resources.push(self.resource("GPUs", gpus));
+                resources.push(self.resource(GPUS, gpus));
             }
             if self.settings.deployment.model().kv_tokens < u64::MAX {
                 resources.push(self.resource("KV memory", kv));
@@ -136,16 +144,12 @@ impl Plan {
 
     /// One for each resource that stands at an alert level today, the ceiling first.
     pub fn alerts(&self) -> Vec<Alert> {
+        let ceiling = self.ceiling();
         let alert = |resource: Resource| {
             let severity = resource.severity?;
             let level = self.settings.alerts.level(severity);
-            Some(Alert {
-                resource: resource.name,
-                severity,
-                level,
-                used: resource.today,
-                action: severity.action(),
-            })
+            let action = resource.action(ceiling.as_ref())?;
+            Some(Alert { resource: resource.name, severity, level, used: resource.today, action })
         };
         self.resources().into_iter().filter_map(alert).collect()
     }

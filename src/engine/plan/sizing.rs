@@ -76,8 +76,9 @@ impl Sizing {
             std::iter::once(label.to_owned())
                 .chain(rates.map(|rate| words::compact(rate.labelled()[index].1)))
                 .chain([self.replicas.labelled()[index].1.into(), gpus as f64].map(words::count))
-                .chain(range.map(|(least, most)| {
-                    format!("{} to {}", words::count(least as f64), words::count(most as f64))
+                .chain(range.map(|(least, most)| match least == most {
+                    true => words::count(most as f64),
+                    false => format!("{} to {}", words::count(least as f64), words::count(most as f64)),
                 }))
                 .collect()
         };

@@ -153,8 +153,9 @@ impl Simulation {
 
     /// Gives a request to any replica that can start it, or else puts it in line.
     fn queue(&mut self, request: Request) {
-        let was_empty = self.fleet.line.is_empty();
-        if was_empty && let Some(tier) = self.fleet.least_loaded() {
+        if self.fleet.line.is_empty()
+            && let Some(tier) = self.fleet.least_loaded()
+        {
             return self.fleet.pools[tier].submit(request, self.now_s);
         }
         let deadline_s = self.deadline_s(&request);
@@ -163,7 +164,8 @@ impl Simulation {
         }
         self.fleet.line.push(request, deadline_s);
         self.recorder.wait(1, self.now_s);
-        self.review_by(if was_empty && !self.apis.is_empty() { self.now_s } else { deadline_s });
+        let may_move_on = !self.apis.is_empty() && self.fleet.is_over_threshold();
+        self.review_by(if may_move_on { self.now_s } else { deadline_s });
     }
 
     /// Moves waiting requests onto replicas that have room.
@@ -217,11 +219,14 @@ impl Simulation {
         self.review_by(self.fleet.line.next_deadline_s().min(self.fleet.batch_line.next_deadline_s()));
     }
 
-    /// From the provider's own queue, and then from the line that waits for any tier.
+    /// From the provider's own queue, and then from the shared line, as far as it is over the router's threshold.
     fn fill_provider(&mut self, index: usize) {
         loop {
             let api = &mut self.apis[index];
             let is_own = !api.line.is_empty();
+            if !is_own && !self.fleet.is_over_threshold() {
+                return;
+            }
             let Some(&request) = (if is_own { &api.line } else { &self.fleet.line }).first() else { return };
             match api.send_if_it_fits(&request, self.now_s) {
                 Ok(served) => {

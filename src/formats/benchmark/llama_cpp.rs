@@ -29,6 +29,7 @@ fn from_record(record: &Value) -> Option<Point> {
         let is_shared = number("is_pp_shared") == Some(1.0);
         return Some(batched(
             [number("pp")?, number("tg")?, batch, number("t_pp")?, number("t_tg")?],
+            number("t"),
             is_shared,
         ));
     }
@@ -73,6 +74,7 @@ fn from_row(header: &[&str], cells: &[&str], is_shared: bool) -> Option<Point> {
     let Some(test) = cell("test") else {
         return Some(batched(
             [number("PP")?, number("TG")?, number("B")?, number("T_PP s")?, number("T_TG s")?],
+            number("T s"),
             is_shared,
         ));
     };
@@ -89,9 +91,13 @@ fn from_row(header: &[&str], cells: &[&str], is_shared: bool) -> Option<Point> {
 }
 
 /// Sequences that start together and decode in step.
-fn batched([prompt, generated, batch, prefill_s, decode_s]: [f64; 5], is_shared: bool) -> Point {
+fn batched(
+    [prompt, generated, batch, prefill_s, decode_s]: [f64; 5],
+    total_s: Option<f64>,
+    is_shared: bool,
+) -> Point {
     let mut point = Point {
-        output_tokens_per_s: Some(batch * generated / (prefill_s + decode_s)),
+        output_tokens_per_s: Some(batch * generated / total_s.unwrap_or(prefill_s + decode_s)),
         mean_ttft_ms: Some(1e3 * prefill_s),
         mean_tpot_ms: Some(1e3 * decode_s / generated),
         ..together(batch, prompt, generated)

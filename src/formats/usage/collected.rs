@@ -238,7 +238,7 @@ impl Collected {
             self.report.remarks.warnings.push(format!(
                 "The log has more than {} requests, so it is kept as exact totals for every {} and a sample of sizes. Simulations draw requests from those.",
                 words::count(self.options.max_requests as f64),
-                words::duration(reduced.fine.step_s.into()),
+                words::stretch(reduced.fine.step_s.into()),
             ));
         }
     }

@@ -171,7 +171,7 @@ impl Summary {
 
     pub fn resolution(&self) -> String {
         match (self.bucket_s, self.grid_s) {
-            (Some(bucket_s), _) => format!("totals for every {}", words::duration(bucket_s.into())),
+            (Some(bucket_s), _) => format!("totals for every {}", words::stretch(bucket_s.into())),
             (None, Some(grid_s)) => {
                 format!("single requests, with times rounded to {}", words::duration(grid_s))
             }

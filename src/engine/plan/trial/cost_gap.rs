@@ -6,13 +6,9 @@ use crate::engine::{sim::Report, words};
 const LEAST_GAP: f64 = 0.05;
 
 impl Report {
-    /// `30% more when simulated`.
+    /// `Simulated: 30% more`.
     pub fn cost_gap_in_brief(&self) -> Option<String> {
-        Some(format!(
-            "{} {}",
-            self.cost_gap()?,
-            if self.is_whole_period { "when simulated" } else { "at the simulated peak" }
-        ))
+        Some(format!("Simulated{}: {}", if self.is_whole_period { "" } else { " peak" }, self.cost_gap()?))
     }
 
     pub fn describe_cost_gap(&self) -> Option<String> {

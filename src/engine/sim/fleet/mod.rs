@@ -108,12 +108,22 @@ impl Fleet {
         self.pools[tier].has_room().then_some(tier)
     }
 
-    /// Whether the requests on the GPUs and in line for them are fewer than `each` for each replica.
+    /// The requests on the GPUs and in line for them, less `each` for each replica.
     #[inline]
-    fn holds_under(&self, each: f64) -> bool {
+    fn excess(&self, each: f64) -> f64 {
         let [reserved, burst, _] = &self.pools;
         let held = f64::from(reserved.outstanding() + burst.outstanding() + self.line.len() as u32);
-        held < each * f64::from(reserved.ready() + burst.ready())
+        held - each * f64::from(reserved.ready() + burst.ready())
+    }
+
+    #[inline]
+    fn holds_under(&self, each: f64) -> bool {
+        self.excess(each) < 0.0
+    }
+
+    /// Whether it holds a request that the router would have sent on.
+    pub fn is_over_threshold(&self) -> bool {
+        self.excess(self.threshold) >= 1.0
     }
 
     pub fn is_under_threshold(&self) -> bool {

@@ -14,10 +14,10 @@ use crate::prelude::*;
 pub fn cards() -> AnyView {
     let commitment = || app().plan.with(|plan| cost::commitment(plan, &plan.tiers.commitments()));
     view! {
+        <Stats figures=|| figures(&app().plan.read()) />
         {recommendation::card()}
         <ChartCard chart=commitment />
-        <ChartCard half=true chart=|| cost::by_tier(&app().plan.read()) />
-        <div class="half"><Stats figures=|| figures(&app().plan.read()) /></div>
+        <ChartCard chart=|| cost::by_tier(&app().plan.read()) />
         <Card
             title="Rules of thumb on this demand"
             caption="Each rule with your prices and providers. The missed share is the estimate's, which a simulation can raise."

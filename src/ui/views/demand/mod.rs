@@ -65,7 +65,7 @@ fn figures(plan: &Plan, profile: Option<&Profile>) -> Vec<Figure> {
             .note(in_and_out(request) + &cached)
             .basis(basis(&|profile| !profile.needs_request_size())),
         Figure::new("Peak over mean", words::times(windows.peak_over_mean()))
-            .note(format!("Tokens in the busiest {}", words::duration(window_s.into())))
+            .note(format!("Tokens in the busiest {}", words::stretch(window_s.into())))
             .basis(basis(&|profile| profile.from_log || profile.timeline.step_s <= window_s)),
     ]
 }

@@ -27,7 +27,7 @@ pub fn peak() -> AnyView {
 /// With the name of the busiest window.
 fn groups() -> Option<(Vec<Group>, String)> {
     let name = |window_s: u32, clock: &Clock, from_s: f64| {
-        format!("the busiest {} ({})", words::duration(window_s.into()), clock.instant(from_s))
+        format!("the busiest {} ({})", words::stretch(window_s.into()), clock.instant(from_s))
     };
     if let Some(surveyed) = usage::surveyed() {
         let (summary, stats) = (&surveyed.summary, &surveyed.summary.stats);

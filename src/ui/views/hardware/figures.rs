@@ -12,24 +12,25 @@ pub fn figures(plan: &Plan) -> Vec<Figure> {
     let (deployment, mix, point) = (&plan.settings.deployment, plan.need().mix, plan.need().point);
     let basis = deployment.provenance().label();
     let gpus = plural(deployment.gpus().into(), deployment.gpu());
-    let capacity = Figure::new("A replica serves", format!("{} requests/s", number(point.requests_per_s)))
-        .note(format!("on {gpus}"))
-        .basis(basis)
-        .arithmetic([
-            format!(
-                "Your mean request has {} tokens in and {} out.",
-                count(mix.input_tokens),
-                count(mix.output_tokens)
-            ),
-            format!(
-                "{} at once ÷ {} s for each = {} requests a second",
-                number(point.batch),
-                number(point.service_s()),
-                number(point.requests_per_s)
-            ),
-        ]);
+    let capacity =
+        Figure::new("One replica serves", format!("{} a minute", number(point.requests_per_s * 60.0)))
+            .note(format!("{} requests a second, on {gpus}", number(point.requests_per_s)))
+            .basis(basis)
+            .arithmetic([
+                format!(
+                    "Your mean request has {} tokens in and {} out.",
+                    count(mix.input_tokens),
+                    count(mix.output_tokens)
+                ),
+                format!(
+                    "{} at once ÷ {} s for each = {} requests a second",
+                    number(point.batch),
+                    number(point.service_s()),
+                    number(point.requests_per_s)
+                ),
+            ]);
     let batch = Figure::new("Batch at the target", plural(point.batch, "request"))
-        .note(format!("set by {}", point.bound_by.label()))
+        .note(format!("Set by {}", point.bound_by.label()))
         .tone(if point.bound_by == Bound::TargetOutOfReach { Tone::Bad } else { Tone::Plain })
         .basis(basis)
         .arithmetic([
@@ -43,7 +44,7 @@ pub fn figures(plan: &Plan) -> Vec<Figure> {
         ]);
     let cost = money(plan.replica_cost_per_million_tokens());
     let cost = Figure::new("A million tokens", &cost)
-        .note("on demand and always busy")
+        .note("On demand and always busy")
         .basis(basis)
         .arithmetic([format!(
             "{gpus} × {} an hour ÷ ({} requests/s × {} tokens × 3,600 s) × 1,000,000 = {cost}",
@@ -58,10 +59,10 @@ fn error(plan: &Plan) -> Figure {
     let deployment = &plan.settings.deployment;
     let was_checked = deployment.measured().is_some_and(|benchmark| benchmark.error.is_some());
     let note = match deployment.provenance() {
-        Provenance::Fitted if was_checked => "on 9 in 10 runs left out of the fit",
-        Provenance::Fitted => "usual for a fit to so few runs",
-        Provenance::Estimated => "usual for an estimate",
-        Provenance::Typed => "nothing was measured",
+        Provenance::Fitted if was_checked => "On 9 in 10 runs left out of the fit",
+        Provenance::Fitted => "Usual for a fit to so few runs",
+        Provenance::Estimated => "Usual for an estimate",
+        Provenance::Typed => "Nothing was measured",
     };
     let value = deployment.error().map_or("Unknown".to_owned(), |error| format!("±{}", percent(error)));
     let is_close = deployment.error().is_some_and(|error| error <= 0.2);

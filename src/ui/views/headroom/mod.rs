@@ -39,13 +39,14 @@ pub fn view() -> AnyView {
 }
 
 fn uses(resources: &[Resource]) -> TableData {
+    let ceiling = resources.iter().find(|resource| resource.is_ceiling());
     let row = |resource: &Resource| {
         [
             resource.name.clone(),
             words::percent(resource.today),
             words::percent(resource.peak),
             resource.severity.map_or("None", Severity::label).to_owned(),
-            resource.severity.map_or("", Severity::action).to_owned(),
+            resource.action(ceiling).unwrap_or_default().to_owned(),
         ]
     };
     TableData::new(
