@@ -23,7 +23,7 @@ try {
   size();
   await app.open(temporaryFile("90-days.csv", hourlyUsage(90)));
   await sliders(app);
-  await longTasks(app);
+  await backgroundWork(app);
 } finally {
   site.close();
   await browser.close();
@@ -54,15 +54,10 @@ async function sliders(app) {
 }
 
 /** @param {App} app */
-async function longTasks(app) {
+async function backgroundWork(app) {
   console.log("\nTasks over 50 ms on the page's thread (target: none)");
   await app.view("Queue");
-  const tasks = await app.page.evaluateHandle(() => {
-    /** @type {PerformanceEntry[]} */
-    const entries = [];
-    new PerformanceObserver((list) => entries.push(...list.getEntries())).observe({ type: "longtask" });
-    return entries;
-  });
+  const longTasks = await app.longTasks();
   const log = temporaryFile("requests.csv", requestLog(2_000_000));
   const work = {
     "Simulation": () => app.set("demand.scale", 1.5),
@@ -71,7 +66,6 @@ async function longTasks(app) {
   };
   for (const [name, action] of Object.entries(work)) {
     await action();
-    const durations = await tasks.evaluate((entries) => entries.splice(0).map(({ duration }) => duration));
-    console.log(`  ${name.padEnd(18)} ${durations.length ? `${durations.length}, the longest ${Math.max(...durations)} ms` : "none"}`);
+    console.log(`  ${name.padEnd(18)} ${await longTasks()}`);
   }
 }

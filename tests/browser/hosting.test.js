@@ -8,10 +8,9 @@ import { chmodSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { App, SITE, launch, needs, program, projectFile, visit } from "./support/index.js";
-import { STRICT_POLICY, serve } from "./support/server.js";
+import { STRICT_POLICY, freeAddress, serve, started } from "./support/server.js";
 
 /** The first block of a language in docs/hosting.md. @param {string} language */
 function documented(language) {
@@ -100,9 +99,8 @@ test("the documented nginx set-up serves it, compressed", needs("nginx"), async 
   const root = mkdtempSync(join(tmpdir(), "loadline-nginx-"));
   chmodSync(root, 0o755);
   cpSync(SITE, join(root, "loadline"), { recursive: true, dereference: true });
-  const probe = await serve(root);
-  probe.close();
-  const server = documented("nginx").replace("listen 80", `listen ${new URL(probe.url).host}`).replace("/srv/www", root);
+  const address = await freeAddress();
+  const server = documented("nginx").replace("listen 80", `listen ${address}`).replace("/srv/www", root);
   const folders = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((use) => `${use}_temp_path ${root}/${use};`);
   const config = `daemon off; pid ${root}/pid; events {} http { access_log off; ${folders.join(" ")} ${server} }`;
   writeFileSync(join(root, "nginx.conf"), config);
@@ -114,8 +112,8 @@ test("the documented nginx set-up serves it, compressed", needs("nginx"), async 
     rmSync(root, { recursive: true });
   });
 
-  const url = `${probe.url}loadline/`;
-  for (let tries = 0; tries < 100 && !(await fetch(url).catch(() => false)); tries++) await sleep(100);
+  const url = `http://${address}/loadline/`;
+  await started(url);
   const { headers } = await fetch(`${url}loadline-worker_bg.wasm`, { method: "HEAD" });
   assert.equal(headers.get("content-type"), "application/wasm");
   assert.equal(headers.get("content-encoding"), "gzip");

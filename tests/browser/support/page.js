@@ -110,6 +110,20 @@ export class App {
     });
   }
 
+  /** Starts to watch the page's thread. The result describes its tasks of over 50 ms since it was last called. */
+  async longTasks() {
+    const tasks = await this.page.evaluateHandle(() => {
+      /** @type {PerformanceEntry[]} */
+      const entries = [];
+      new PerformanceObserver((list) => entries.push(...list.getEntries())).observe({ type: "longtask" });
+      return entries;
+    });
+    return async () => {
+      const durations = await tasks.evaluate((entries) => entries.splice(0).map(({ duration }) => duration));
+      return durations.length ? `${durations.length}, the longest ${Math.max(...durations)} ms` : "none";
+    };
+  }
+
   /** Each worker's WebAssembly memory in bytes. It never shrinks, so this is its peak. */
   workerMemory() {
     const bytes = async () => {

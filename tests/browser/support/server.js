@@ -3,6 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const STRICT_POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
@@ -48,4 +49,16 @@ export async function serve(folder, { path = "/", types = {}, replace } = {}) {
       server.closeAllConnections();
     },
   };
+}
+
+/** An address on loopback that another server can take. */
+export async function freeAddress() {
+  const probe = await serve("");
+  probe.close();
+  return new URL(probe.url).host;
+}
+
+/** Waits up to a minute for a server that is starting. @param {string} url */
+export async function started(url) {
+  for (let tries = 0; tries < 600 && !(await fetch(url).catch(() => null))?.ok; tries++) await sleep(100);
 }

@@ -1,0 +1,84 @@
+// Importing usage on the page: the report, the mapping screen, several files and the Demand view.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { projectFile, visit } from "./support/index.js";
+import { hourlyUsage, requestLog, temporaryFile } from "./support/logs.js";
+
+/** @typedef {import("./support/index.js").App} App */
+
+const fixture = (/** @type {string} */ name) => projectFile(`tests/fixtures/usage/${name}`);
+
+/** Requests, input, cached input and output, as the report writes them. @param {App} app */
+const totals = (app) => app.page.getByTestId("import-report").locator("dd").allInnerTexts();
+
+/** @param {App} app @param {string} list @param {string} label */
+async function choose(app, list, label) {
+  await app.page.getByRole("combobox", { name: list }).first().selectOption({ label });
+  await app.idle();
+}
+
+test("a workbook and a gzipped log are read in the worker", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("workbook.xlsx"));
+  assert.deepEqual(await totals(app), ["60", "6,000", "Not in the files", "60"]);
+  assert.match(await app.page.getByTestId("import-report").innerText(), /4 rows read: 3 used, 1 skipped/);
+  await app.open(fixture("bedrock.jsonl.gz"));
+  assert.deepEqual(await totals(app), ["3", "6,000", "500", "60"]);
+});
+
+test("unknown columns open the mapping screen, where several can be added up", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("unnamed.csv"));
+  assert.deepEqual((await app.table("The first rows"))[1], ["16/03/2026 10:00:07", "North", "1000", "0", "10"]);
+  const dialog = app.page.getByRole("dialog");
+  for (const [role, label] of [["Input tokens", "a"], ["Input tokens", "b"], ["Cached input", "b"], ["Output tokens", "c"]]) {
+    await dialog.getByRole("combobox", { name: role, exact: true }).selectOption({ label });
+  }
+  await dialog.getByRole("button", { name: "Read with these" }).click();
+  await app.idle();
+  assert.deepEqual([await totals(app), await app.alert()], [["3", "6,000", "500", "60"], ""]);
+});
+
+test("the same usage twice counts once until the user says otherwise", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("openai.csv"), fixture("openai.csv"));
+  assert.equal((await totals(app))[0], "60");
+  await choose(app, "Files that overlap are", "Separate sources: add them up");
+  assert.equal((await totals(app))[0], "120");
+});
+
+test("a filter narrows the totals, and Back undoes it", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("requests.csv"));
+  await app.view("Demand");
+  await choose(app, "Tenants", "North");
+  assert.deepEqual(await totals(app), ["2", "5,000", "500", "50"]);
+  await app.page.goBack();
+  await app.idle();
+  assert.deepEqual(await totals(app), ["3", "6,000", "500", "60"]);
+});
+
+test("a log gives percentiles from a second up, and a zone moves the busiest hour", async (t) => {
+  const app = await visit(t);
+  await app.open(temporaryFile("log.csv", requestLog(36_000)));
+  await app.view("Demand");
+  const [header, ...rows] = await app.table("Percentiles by window");
+  const medians = Object.fromEntries(rows.map((row) => [row[0], row[header.indexOf("P50")]]));
+  assert.deepEqual([medians["1 s"], medians["1 min"]], ["10", "600"]);
+
+  await app.open(temporaryFile("hours.csv", hourlyUsage(14)));
+  const busiestHour = async () => Number((await app.page.getByText(/ is the busiest/).innerText()).match(/(\d\d):00/)?.[1]);
+  const inUtc = await busiestHour();
+  await choose(app, "Time zone", "Asia/Tokyo");
+  assert.equal(await busiestHour(), (inUtc + 9) % 24);
+});
+
+test("an import shows progress, and cancelling it leaves the plan as it was", async (t) => {
+  const app = await visit(t);
+  const before = await app.answer();
+  await app.page.getByTestId("open").setInputFiles(temporaryFile("long.csv", requestLog(3_000_000)));
+  await app.page.getByRole("progressbar", { name: /Reading long.csv/ }).locator("..").getByRole("button", { name: "Cancel" }).click();
+  await app.idle();
+  assert.deepEqual([await app.answer(), await app.page.getByTestId("import-report").count()], [before, 0]);
+});
