@@ -76,7 +76,7 @@ fn a_known_replica_is_predicted_on_other_shapes_and_loads() {
     let burst = Point { arrivals: Some(Arrivals::Burst), ..closed(40.0, 1000.0, 300.0) };
     let loads = [closed(200.0, 2000.0, 700.0), paced(Arrivals::Poisson), paced(Arrivals::Even), burst];
     measure(&truth(), loads).points.iter().for_each(|run| assert_predicts(&fit, run, 0.03));
-    assert!(fit.errors.unwrap().of_capacity().unwrap() < 0.05);
+    assert!(fit.errors.unwrap().tpot.unwrap().median < 0.02);
     assert_eq!((fit.found_max_batch, fit.deployment.model().kv_tokens), (None, u64::MAX));
     assert_eq!(fit.deployment.model().max_batch, 96, "plans credit no more than the largest measured batch");
     assert_eq!(fit.deployment.provenance(), Provenance::Fitted);
@@ -126,7 +126,9 @@ fn the_users_limits_are_held_and_those_of_other_hardware_are_not() {
     };
     let held = Fit::new(&results, &Answers::default(), &given).unwrap().deployment;
     assert_eq!((held.model().max_batch, held.model().step_token_budget, held.speed), (40, 1024, 2.0));
-    assert_close(held.step_ms.unwrap().per_prefill_token, 0.05, 0.05);
+    // Most steps that read a prompt are full, so the runs show the sum of these two terms.
+    let full_step_ms = |cost: StepCost| cost.per_prefill_step + 1024.0 * cost.per_prefill_token;
+    assert_close(full_step_ms(held.step_ms.unwrap()), full_step_ms(truth().step_ms), 0.05);
     let limited = DEPLOYMENTS.iter().find(|preset| preset.model().kv_tokens < 100_000).unwrap();
     assert_eq!(Fit::new(&results, &Answers::default(), limited).unwrap(), fit(&results));
     let too_small = Deployment { max_batch: Some(8), ..Deployment::default() };

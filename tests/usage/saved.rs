@@ -176,3 +176,9 @@ fn decimal_commas_and_units_are_read() {
         read("Zeit;Requests;Input tokens\n16.03.2026 10:00;1.200;1,5 Mil\n16.03.2026 11:00;800;250 K\n");
     assert_eq!(totals(&imported), [Some(2_000.0), Some(1_750_000.0), None, None]);
 }
+
+#[test]
+fn points_between_thousands_are_read_in_times_too() {
+    let imported = read("bin_start_seconds;requests\n3.600;1.200\n7.200;800\n");
+    assert_eq!((totals(&imported)[0], summary(&imported).bucket_s), (Some(2_000.0), Some(3_600)));
+}

@@ -51,12 +51,13 @@ choice! {
 }
 
 impl BurstPreset {
-    /// Chat and code are as measured on Microsoft's Azure LLM inference traces of 2023.
+    /// Chat and code are as measured on Microsoft's Azure LLM inference traces of 2023. Links hold only
+    /// a preset's name, so these figures never change.
     pub fn burstiness(self) -> Burstiness {
         match self {
             Self::Steady => Burstiness { variation: 0.0, duration_s: 60.0 },
-            Self::Chat => Burstiness { variation: 0.24, duration_s: 400.0 },
-            Self::Code => Burstiness { variation: 2.1, duration_s: 13.0 },
+            Self::Chat => Burstiness { variation: 0.23, duration_s: 336.0 },
+            Self::Code => Burstiness { variation: 2.05, duration_s: 15.0 },
         }
     }
 }

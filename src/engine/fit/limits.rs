@@ -70,10 +70,15 @@ impl Limits {
 
     /// Batch limits near the largest batch that was `seen`.
     pub fn batch_plateaus(self, given: Self, seen: f64) -> Vec<Self> {
-        let round =
-            (seen as u32..=(2.1 * seen) as u32).filter(|batch| is_round(*batch)).take(3).map(f64::from);
-        let batches = PLATEAU_FACTORS.into_iter().map(|factor| factor * seen).chain(round);
+        let batches = PLATEAU_FACTORS.into_iter().map(|factor| factor * seen).chain(round_from(seen));
         self.distinct(batches.map(|batch| self.with_batch(given, batch)).collect())
+    }
+
+    /// Round batch limits in place of a plateau that is not one.
+    pub fn round_batches(self, given: Self, seen: f64) -> Vec<Self> {
+        let is_tuned = self.kv_tokens.is_some() || self.max_batch.is_some_and(|batch| !is_round(batch));
+        let batches = round_from(seen).filter(|_| is_tuned && given.max_batch.is_none());
+        batches.map(|batch| Self { kv_tokens: None, ..self.with_batch(given, batch) }).collect()
     }
 
     /// KV memories near the most tokens that were `seen`.
@@ -112,6 +117,10 @@ impl Limits {
         let is_new = |index: &usize| others[*index] != self && !others[..*index].contains(&others[*index]);
         (0..others.len()).filter(is_new).map(|index| others[index]).collect()
     }
+}
+
+fn round_from(seen: f64) -> impl Iterator<Item = f64> {
+    (seen as u32..=(2.1 * seen) as u32).filter(|batch| is_round(*batch)).take(3).map(f64::from)
 }
 
 /// A power of two, or one and a half times one, from 8 up.

@@ -78,6 +78,22 @@ impl Search {
         }
         branches.sort_by(|a, b| a.0.loss.total_cmp(&b.0.loss));
         (self.best, self.slopes) = branches.swap_remove(0);
+        self.try_round_batch();
+    }
+
+    /// A round batch limit in place of any other plateau, with the time that its terms need to follow.
+    fn try_round_batch(&mut self) {
+        let (leader, slopes) = (self.best.clone(), self.slopes.clone());
+        let others = leader.limits.round_batches(self.given, self.evidence.seen.0);
+        if others.is_empty() {
+            return;
+        }
+        self.best.loss = f64::INFINITY;
+        self.try_limits(others);
+        self.descend();
+        if leader.loss <= self.best.loss {
+            (self.best, self.slopes) = (leader, slopes);
+        }
     }
 
     fn polish(&mut self) {

@@ -20,7 +20,8 @@ pub(super) fn read_csv(text: &str) -> Read {
     let value = |cell: &String| table.number(cell).map_or_else(|| cell.as_str().into(), Value::from);
     let record =
         |cells: &[String]| Value::Object(header.iter().cloned().zip(cells.iter().map(value)).collect());
-    Ok(rows.filter_map(|(_, cells)| from_record(&record(cells))).collect())
+    let runs = rows.filter(|(_, cells)| !cells.iter().any(|cell| cell.eq_ignore_ascii_case("total")));
+    Ok(runs.filter_map(|(_, cells)| from_record(&record(cells))).collect())
 }
 
 fn from_record(record: &Value) -> Option<Point> {

@@ -75,6 +75,12 @@ impl Number {
         let (digits, unit) = text.split_at(digits_end);
         let (multiple, per_s) = parse_unit(&unit.trim().to_ascii_lowercase())?;
         let (mantissa, exponent) = digits.split_at(digits.find(['e', 'E']).unwrap_or(digits.len()));
+        // Scientific notation has no thousands, so its one mark is the decimal mark.
+        let decimal = match exponent {
+            "" => decimal,
+            _ if mantissa.contains(',') => Decimal::Comma,
+            _ => Decimal::Point,
+        };
         let plain = without_groups(mantissa, decimal)? + exponent;
         let mut value = plain.parse::<f64>().ok()? * multiple;
         if multiple > 1.0 {
@@ -155,6 +161,8 @@ mod tests {
             ("1'234'567", Point, 1_234_567.0),
             ("12,34,567", Point, 1_234_567.0),
             ("1,5E+03", Comma, 1500.0),
+            ("1.000E+03", Comma, 1000.0),
+            ("1,000E+03", Point, 1000.0),
             ("1.1 K", Point, 1100.0),
             ("3.5 Mil", Point, 3.5e6),
             ("2 Bil", Point, 2e9),

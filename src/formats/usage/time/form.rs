@@ -51,7 +51,9 @@ impl TimeForm {
             relative: false,
             unit: None,
             compact: mapping.time_unit.is_none() && is_compact(cells.clone()),
-            decimal: mapping.decimal.map_or_else(|| time_decimal(cells.clone(), separator), Decimal::from),
+            decimal: mapping
+                .decimal
+                .map_or_else(|| time_decimal(sample, columns[0], separator), Decimal::from),
             order: mapping.date_order.unwrap_or(if is_european {
                 DateOrder::DayFirst
             } else {
@@ -183,10 +185,19 @@ fn is_compact<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
     cells.all(|cell| text::compact(cell).is_some())
 }
 
-/// In a time, `1.234` is a fraction: only a cell that shows otherwise makes the point a separator.
-fn time_decimal<'a>(cells: impl Iterator<Item = &'a str> + Clone, separator: u8) -> Decimal {
-    let is_european = separator == b';' && cells.clone().any(|cell| cell.contains(','));
-    Decimal::shown(cells, separator).unwrap_or(if is_european { Decimal::Comma } else { Decimal::Point })
+/// In a time, `1.234` is a fraction: only a time that shows otherwise, or a file whose other numbers
+/// are grouped so too, makes the point a separator.
+fn time_decimal(sample: &Sample, column: usize, separator: u8) -> Decimal {
+    let is_grouped = |cell: &str| cell.contains('.') && Number::parse(cell, Decimal::Comma).is_some();
+    let mut others =
+        (0..sample.columns.len()).filter(|other| *other != column).flat_map(|other| sample.cells(other));
+    let is_european =
+        separator == b';' && (sample.cells(column).any(|cell| cell.contains(',')) || others.any(is_grouped));
+    Decimal::shown(sample.cells(column), separator).unwrap_or(if is_european {
+        Decimal::Comma
+    } else {
+        Decimal::Point
+    })
 }
 
 /// Excel saves what it shows, and it shows Unix times as 1.76723E+12 and fine times as 15:46.7.
