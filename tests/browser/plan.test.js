@@ -97,3 +97,24 @@ test("the Limits view says that tokens bind first, and a higher limit clears it"
   await app.set("providers.0.tokens_per_minute", 1e8);
   assert.equal(await app.stat("Speed target"), "Met");
 });
+
+test("a small API user is led from GPUs to the tier that they need, and the day that it is outgrown", async (t) => {
+  const app = await visit(t);
+  // A million tokens a day each way cost $912.50 a month at $5 and $25, and $76 at the sample's prices.
+  const days = Array.from({ length: 31 }, (_, day) => `2026-03-${String(day + 1).padStart(2, "0")},1000000,1000000\n`);
+  await app.open(temporaryFile("days.csv", `date,input_tokens,output_tokens\n${days.join("")}`));
+  await press(app, "Plan on the API alone: $76.04 a month");
+  await app.page.getByRole("combobox", { name: "Model" }).selectOption("claude-opus-5");
+  await app.page.getByRole("combobox", { name: "Present tier" }).selectOption("Anthropic Start");
+  await app.set("runway.growth_per_month", 100);
+  assert.equal(await app.stat("Smallest tier that passes"), "Anthropic Build");
+  // March's $930 doubles up to the cap of $1,000 in 3 days, and up to $200,000 in 7.75 months.
+  assert.deepEqual((await app.table("Tiers")).slice(1).map((row) => row.at(-1)), ["now", "2026-04-04", "2026-11-22"]);
+});
+
+test("a plan that misses the target offers the search for one that meets it", async (t) => {
+  const app = await open(t, ...SMALL, "--set", "fleet.reserved_replicas=1", "--set", "fleet.max_burst_replicas=0", "--set", "providers=[]");
+  await press(app, "Find a plan that meets the target");
+  await press(app, "Apply");
+  assert.equal(await app.stat("Speed target"), "Met");
+});

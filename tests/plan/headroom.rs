@@ -88,3 +88,10 @@ fn doubling_each_month_from_a_quarter_runs_out_in_two() {
     assert_close(runway.crossings[0].in_days.unwrap(), month_days, 1e-9);
     assert_close(runway.runs_out().unwrap().order_in_days.unwrap(), 2.0 * month_days - 20.0, 1e-9);
 }
+
+#[test]
+fn full_gpus_call_for_no_urgent_order_while_an_api_stands_behind_them() {
+    let action = |more: &[&str]| on_ten_gpus(&[9.0; 24], more).alerts().pop().unwrap().action;
+    assert_eq!(action(&[]), Severity::Urgent.action());
+    assert!(action(&[API, "providers.0.requests_per_minute=1200"]).starts_with("The API takes what is over"));
+}

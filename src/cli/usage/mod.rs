@@ -82,7 +82,7 @@ fn percentiles(summary: &Summary) -> [(&'static str, Option<Percentiles<f64>>); 
 
 fn text(summary: &Summary, report: &Report) -> String {
     let mut lines: Vec<String> = report.files.iter().map(file_text).collect();
-    lines.push(format!("{}.\n{}, as {}.", report.rows_text(), summary.period(), summary.resolution()));
+    lines.push(format!("{}.\nFrom {}, as {}.", report.rows_text(), summary.period(), summary.resolution()));
     lines.extend(summary.describe_gaps());
     let total = |(name, total): (&str, Option<f64>)| {
         vec![name.to_owned(), total.map_or("not in the files".to_owned(), words::count)]

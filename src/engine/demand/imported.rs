@@ -88,7 +88,7 @@ impl Profile {
         if step_s >= bucket_s {
             return demand.with_step(step_s, Within::Even);
         }
-        let bucket = words::duration(f64::from(bucket_s));
+        let bucket = words::stretch(f64::from(bucket_s));
         if !self.needs_day_shape() {
             // A log's own requests are replayed, whatever the steps of its totals.
             if !self.from_log {

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Deployment, Specs};
+use crate::engine::param::asset;
 
 /// Written by `scripts/presets`.
 pub static DEPLOYMENTS: LazyLock<Vec<Deployment>> = LazyLock::new(|| {
@@ -14,14 +15,11 @@ pub static DEPLOYMENTS: LazyLock<Vec<Deployment>> = LazyLock::new(|| {
         #[serde(default)]
         deployment: Vec<Deployment>,
     }
-    let file: File =
-        toml::from_str(include_str!("../../../assets/deployments.toml")).expect("the presets are valid");
-    file.deployment
+    asset::<File>(include_str!("../../../assets/deployments.toml")).deployment
 });
 
-pub static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../assets/specs.toml")).expect("the catalogue is valid")
-});
+pub static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| asset(include_str!("../../../assets/specs.toml")));
 
 #[derive(Debug, Deserialize)]
 pub struct Catalogue {

@@ -12,6 +12,11 @@ pub use validate::{ParamError, validate};
 
 use serde_json::Value;
 
+/// Reads a file of `assets/`. Going by way of JSON spares the page a second reader for each type.
+pub(crate) fn asset<T: serde::de::DeserializeOwned>(text: &str) -> T {
+    serde_json::from_value(toml::from_str(text).expect("an asset is TOML")).expect("an asset is valid")
+}
+
 /// A group of parameters: one TOML table.
 #[derive(Debug)]
 pub struct Table {

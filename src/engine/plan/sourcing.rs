@@ -112,6 +112,12 @@ impl Plan {
         Some(self.tiers.per_month(self.settings.providers.first()?.cost(&self.windows.counted_loads().sum())))
     }
 
+    /// That charge, if the plan has GPUs and costs more than twice as much.
+    pub fn far_cheaper_api_cost(&self) -> Option<f64> {
+        self.api_cost_per_month()
+            .filter(|cost| self.fleet.max_gpus > 0 && *cost > 0.0 && 2.0 * cost < self.cost.per_month)
+    }
+
     /// A month on GPUs alone at `scale` times the demand: the discount's percentile reserved or nothing,
     /// whichever costs less, and the rest on demand with no delay.
     pub fn gpu_cost_per_month(&self, scale: f64) -> f64 {

@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::Provider;
+use crate::engine::param::asset;
 
-pub static PRESETS: LazyLock<Presets> = LazyLock::new(|| {
-    toml::from_str(include_str!("../../../assets/providers.toml")).expect("the presets are valid")
-});
+pub static PRESETS: LazyLock<Presets> =
+    LazyLock::new(|| asset(include_str!("../../../assets/providers.toml")));
 
 #[derive(Debug, Deserialize)]
 pub struct Presets {

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::{Scenario, Settings};
-use crate::engine::hardware::presets;
+use crate::engine::{hardware::presets, param::asset};
 
 static SAMPLE: LazyLock<Settings> = LazyLock::new(|| {
-    let document = toml::from_str(include_str!("../../../assets/sample.toml")).expect("the sample is TOML");
+    let document = asset(include_str!("../../../assets/sample.toml"));
     let settings = Settings::as_written(document).expect("the sample is a valid scenario");
     Settings { deployment: presets::DEPLOYMENTS[0].clone(), ..settings }
 });

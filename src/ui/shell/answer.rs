@@ -2,7 +2,7 @@
 
 use loadline::{chart::Ink, engine::scenario::Scenario};
 
-use super::figures;
+use super::{figures, next_step::next_step};
 use crate::prelude::*;
 
 pub fn answer() -> AnyView {
@@ -30,7 +30,8 @@ fn checked() -> Option<String> {
     let report = &result.report;
     let (share, limit) =
         (words::percent(report.started_in_time_share), words::duration(report.target.ttft_ms / 1e3));
-    (report.requests.offered > 0).then(|| format!(" {share} of requests start within {limit}."))
+    let when = if report.is_whole_period { "" } else { " at the peak" };
+    (report.requests.offered > 0).then(|| format!(" {share} of requests start within {limit}{when}."))
 }
 
 /// Which scenario this is, and the way to its assumptions.
@@ -62,6 +63,7 @@ fn subject() -> impl IntoView {
             <b class="sample" hidden=move || !is_sample.get()>"Sample"</b>
             <span>{name}</span>
             <button class="link" on:click=move |_| open.set(true)>"Assumptions"</button>
+            {next_step()}
             <Dialog open title="What this plan assumes"><ol class="arithmetic">{assumptions}</ol></Dialog>
         </div>
     }
@@ -93,7 +95,7 @@ fn tiers() -> impl IntoView {
 pub fn warnings() -> AnyView {
     let warnings = Memo::new(|_| app().plan.read().warnings());
     let notice = move || {
-        let mut all = warnings.get().into_iter();
+        let mut all = warnings.get().into_iter().map(warning);
         let first = all.next()?;
         let more = (all.len() > 0).then(|| {
             let summary = words::plural(all.len() as f64, "more warning");
@@ -102,4 +104,16 @@ pub fn warnings() -> AnyView {
         Some(view! { <div class="notice warn"><div>{first} {more}</div></div> })
     };
     notice.into_any()
+}
+
+/// A warning's second line is a command, which is folded.
+fn warning(text: String) -> AnyView {
+    match text.split_once('\n') {
+        Some((sentence, command)) => view! {
+            {sentence.to_owned()}
+            <details class="fold"><summary>"Show the command"</summary><pre>{command.to_owned()}</pre></details>
+        }
+        .into_any(),
+        None => text.into_any(),
+    }
 }

@@ -3,6 +3,7 @@
 mod answer;
 mod bar;
 mod figures;
+mod next_step;
 mod tabs;
 
 use crate::{inputs, prelude::*, sharing, usage, views};

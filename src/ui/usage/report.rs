@@ -19,7 +19,8 @@ pub fn report(imports: Imports) -> AnyView {
 fn card(imports: Imports) -> AnyView {
     let summary = Memo::new(move |_| imports.surveyed.get().map(|surveyed| surveyed.summary.clone()));
     let caption = move || {
-        let period = summary.read().as_ref().map(|it| format!("{}, as {}.", it.period(), it.resolution()));
+        let period =
+            summary.read().as_ref().map(|it| format!("From {}, as {}.", it.period(), it.resolution()));
         format!("{}. {}", imports.report.read().rows_text(), period.unwrap_or_default())
     };
     let add_earlier = move || {
@@ -28,12 +29,14 @@ fn card(imports: Imports) -> AnyView {
             view! { <button title=names on:click=move |_| imports.add_earlier()>"Add the earlier usage"</button> },
         )
     };
+    let brief = Brief::until(move || imports.report.track());
     let actions = move || {
         view! {
+            {brief.button()}
             {add_earlier}
             <button on:click=move |_| imports.ask()>"Columns"</button>
             <button hidden=|| app().view.get() == View::Demand on:click=|_| app().view.set(View::Demand)>"See the demand"</button>
-            <button class="icon close" aria-label="Close the import report" on:click=move |_| imports.is_reported.set(false)></button>
+            <button class="icon close gist" aria-label="Close the import report" on:click=move |_| imports.is_reported.set(false)></button>
         }
     };
     let warnings = Memo::new(move |_| warnings(imports));
@@ -41,7 +44,7 @@ fn card(imports: Imports) -> AnyView {
         [app().plan.read().demand.assumptions.clone(), imports.report.read().notes()].concat()
     });
     view! {
-        <div data-testid="import-report" class="import-report">
+        <div data-testid="import-report" class="import-report" class:brief=move || brief.get()>
             <Card title="Usage" caption actions>
                 {move || summary.read().as_ref().map(totals)}
                 {move || remarks(Tone::Warn, "warning", warnings.get())}
@@ -62,7 +65,7 @@ fn totals(summary: &Summary) -> AnyView {
         let text = total.map_or("Not in the files".to_owned(), words::count);
         view! { <div><dt>{name}</dt><dd class:hint=total.is_none()>{text}</dd></div> }
     };
-    view! { <dl class="totals">{summary.totals().map(total)}</dl> }.into_any()
+    view! { <dl class="totals gist">{summary.totals().map(total)}</dl> }.into_any()
 }
 
 fn warnings(imports: Imports) -> Vec<String> {

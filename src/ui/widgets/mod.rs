@@ -1,5 +1,6 @@
 //! The pieces that views are made of.
 
+mod brief;
 mod card;
 mod controls;
 mod dialog;
@@ -8,6 +9,7 @@ mod seen;
 mod stat;
 mod table;
 
+pub use brief::Brief;
 pub use card::{Card, Fold};
 pub use controls::{Menu, Progress, Segmented, Select};
 pub use dialog::Dialog;

@@ -36,7 +36,7 @@ impl Rounding {
     pub fn describe(&self) -> String {
         let steps = self
             .longer_step_s
-            .map(|step_s| format!(" to totals for every {}", words::duration(step_s.into())));
+            .map(|step_s| format!(" to totals for every {}", words::stretch(step_s.into())));
         let moves = |share: f64, by: &str| match share {
             0.0 => "not at all".to_owned(),
             _ => format!("{by} {}", words::percent(share)),

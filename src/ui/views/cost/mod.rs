@@ -38,6 +38,13 @@ pub fn view() -> AnyView {
     .into_any()
 }
 
+/// Goes to this view and starts its search for the cheapest plan.
+pub fn search() {
+    lasting::<RwSignal<Question>>().set(Question::Commitment);
+    app().view.set(View::Cost);
+    lasting::<recommendation::Search>().start();
+}
+
 fn met_or_missed(passes: bool) -> String {
     if passes { "Met" } else { "Missed" }.to_owned()
 }

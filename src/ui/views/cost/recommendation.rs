@@ -8,14 +8,14 @@ use super::met_or_missed;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Default)]
-struct Search {
+pub struct Search {
     task: Task,
     /// With the scenario that it was found for.
     found: RwSignal<Option<Arc<(Scenario, Recommendation)>>>,
 }
 
 impl Search {
-    fn start(self) {
+    pub fn start(self) {
         let (scenario, plan) = (app().scenario.get_untracked(), app().plan.get_untracked());
         let simulate = self.task.simulator();
         self.task.start(async move {

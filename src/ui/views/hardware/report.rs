@@ -31,15 +31,17 @@ fn report(imported: Imported) -> AnyView {
             view! { <button on:click=move |_| imported.add_earlier()>{format!("Add the earlier {earlier}")}</button> },
         )
     };
+    let brief = Brief::until(move || imported.picked.track());
     let actions = move || {
         view! {
+            {brief.button()}
             {add_earlier}
             <button on:click=see_runs>"See the runs"</button>
-            <button class="icon close" aria-label="Close the benchmark report" on:click=move |_| imported.is_reported.set(false)></button>
+            <button class="icon close gist" aria-label="Close the benchmark report" on:click=move |_| imported.is_reported.set(false)></button>
         }
     };
     view! {
-        <div data-testid="benchmark-report" class="benchmark-report">
+        <div data-testid="benchmark-report" class="benchmark-report" class:brief=move || brief.get()>
             <Card title="Benchmark" caption=move || summary(imported) actions=actions>
                 {questions(imported)}
                 {move || problems(imported)}

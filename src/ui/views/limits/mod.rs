@@ -16,22 +16,20 @@ use loadline::{
 pub use self::presets::provider_controls;
 use crate::prelude::*;
 
-/// The provider whose traffic is shown; `None` for all traffic.
-#[derive(Clone, Copy)]
-struct Chosen(RwSignal<Option<usize>>);
-
-impl Default for Chosen {
-    fn default() -> Self {
-        Self(RwSignal::new(Some(0)))
-    }
-}
+/// The traffic that the user chose to see.
+#[derive(Clone, Copy, Default)]
+struct Chosen(RwSignal<Option<Traffic>>);
 
 pub fn view() -> AnyView {
     let Chosen(chosen) = lasting::<Chosen>();
     let names = Memo::new(|_| {
         app().scenario.read().settings.providers.iter().map(|it| it.name.clone()).collect::<Vec<_>>()
     });
-    let provider = Memo::new(move |_| chosen.get().filter(|index| *index < names.read().len()));
+    let provider = Memo::new(move |_| match chosen.get() {
+        Some(Traffic::Planned { provider }) => Some(provider).filter(|index| *index < names.read().len()),
+        Some(Traffic::All) => None,
+        None => (app().plan.read().shares.api > 0.0).then_some(0),
+    });
     let traffic = move || provider.get().map_or(Traffic::All, |provider| Traffic::Planned { provider });
     let found = Memo::new(move |_| app().plan.read().limits(traffic()));
     let has_limits = Memo::new(move |_| !found.read().uses.is_empty());
@@ -45,11 +43,19 @@ pub fn view() -> AnyView {
         planned.chain([(String::new(), "All of it, as if there were no GPUs".to_owned())]).collect()
     };
     let value = move || provider.get().map(|index| index.to_string()).unwrap_or_default();
-    let choose = move || view! { <Select label="Traffic" options value on_pick=move |picked| chosen.set(picked.parse().ok()) /> };
+    let on_pick = move |picked: String| {
+        chosen.set(Some(picked.parse().map_or(Traffic::All, |provider| Traffic::Planned { provider })))
+    };
+    let choose = move || view! { <Select label="Traffic" options value on_pick /> };
     let needs = move || TableData::from_rows(tables::needs(&app().plan.read(), &found.read().fit));
     let ladder = move || {
         let smallest = found.read().ladder.iter().position(|tier| tier.passes());
         TableData::from_rows(tables::ladder(&app().plan.read(), &found.read())).mark(smallest)
+    };
+    let tier_caption = move || match has_ladder.get() {
+        true => app().plan.read().runway(None).growth.describe(),
+        false => "Pick your model and your present tier to see when each of the vendor's tiers is outgrown."
+            .to_owned(),
     };
     let offers = move || {
         let cheapest = found.read().offers.iter().position(|offer| offer.passes());
@@ -57,6 +63,15 @@ pub fn view() -> AnyView {
     };
     view! {
         <Stats figures=move || figures(&found.read()) />
+        <Show when=move || !names.read().is_empty()>
+            <Card title="Which tier, and until when" caption=tier_caption>
+                <div class="row">{move || presets::vendor_pickers(provider.get().unwrap_or(0))}</div>
+                <Show when=move || has_ladder.get()>
+                    <Table label="Tiers" data=ladder />
+                    <Input key="runway.growth_per_month" />
+                </Show>
+            </Card>
+        </Show>
         <Card title="What the traffic needs" caption=move || method(&app().plan.read(), &found.read()) actions=choose>
             <Table label="Limits" data=needs />
             <Fold summary="Text for a quota request">
@@ -65,11 +80,6 @@ pub fn view() -> AnyView {
         </Card>
         <Show when=move || has_limits.get()>
             <ChartCard chart=move || limits::uses(&app().plan.read(), &found.read()) />
-        </Show>
-        <Show when=move || has_ladder.get()>
-            <Card title="Your vendor's tiers" caption=move || app().plan.read().runway(None).growth.describe()>
-                <Table label="Tiers" data=ladder />
-            </Card>
         </Show>
         <Card title="Providers compared" caption=comparison_note()>
             <Table label="Providers" data=offers />

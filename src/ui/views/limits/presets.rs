@@ -9,8 +9,7 @@ type Choices = fn(&Provider) -> Vec<(String, Provider)>;
 
 /// At the top of one provider's inputs.
 pub fn provider_controls(index: usize) -> AnyView {
-    let provider =
-        Memo::new(move |_| app().scenario.read().settings.providers.get(index).cloned().unwrap_or_default());
+    let provider = provider_at(index);
     let sources = move || {
         let limits = PRESETS.vendor_of(&provider.read()).map(|vendor| format!(" Limits: {}.", vendor.source));
         let (date, prices, retries) = (&PRESETS.date, &PRESETS.price_source, &PRESETS.retry_source);
@@ -28,6 +27,17 @@ pub fn provider_controls(index: usize) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// The two that say which vendor's tiers apply, and at what spend.
+pub fn vendor_pickers(index: usize) -> AnyView {
+    let provider = provider_at(index);
+    view! { {picker("Model", index, provider, prices)} {picker("Present tier", index, provider, tiers)} }
+        .into_any()
+}
+
+fn provider_at(index: usize) -> Memo<Provider> {
+    Memo::new(move |_| app().scenario.read().settings.providers.get(index).cloned().unwrap_or_default())
 }
 
 fn prices(provider: &Provider) -> Vec<(String, Provider)> {

@@ -33,10 +33,10 @@ fn figures(plan: &Plan, sizing: &Sizing) -> Vec<Figure> {
             .note(format!("{}, always on", words::plural(fleet.reserved_replicas.into(), "replica")))
             .arithmetic(plan.reserved_arithmetic()),
         Figure::new("With burst", gpus(fleet.max_gpus))
-            .note(format!(
-                "Up to {} more on demand",
-                words::plural(fleet.max_burst_replicas.into(), "replica")
-            ))
+            .note(match fleet.max_burst_replicas {
+                0 => "None on demand".to_owned(),
+                more => format!("Up to {} more on demand", words::plural(more.into(), "replica")),
+            })
             .arithmetic(plan.burst_arithmetic()),
         Figure::new(
             "One replica serves",

@@ -1,0 +1,28 @@
+//! A report that stands above every view, and shrinks to a line once the user moves on.
+
+use leptos::prelude::*;
+
+use crate::state::app;
+
+#[derive(Clone, Copy)]
+pub struct Brief(RwSignal<bool>);
+
+impl Brief {
+    /// The report opens again whenever a signal that `news` reads has changed.
+    pub fn until(news: impl Fn() + 'static) -> Self {
+        let is_brief = RwSignal::new(false);
+        let view = Memo::new(|_| app().view.get());
+        Effect::watch(move || view.track(), move |_, _, _| is_brief.set(true), false);
+        Effect::watch(news, move |_, _, _| is_brief.set(false), false);
+        Self(is_brief)
+    }
+
+    /// For the class `brief`, by which the style sheet hides all but what has the class `gist`.
+    pub fn get(self) -> bool {
+        self.0.get()
+    }
+
+    pub fn button(self) -> AnyView {
+        view! { <button class="link gist" hidden=move || !self.get() on:click=move |_| self.0.set(false)>"Details"</button> }.into_any()
+    }
+}
