@@ -1,6 +1,7 @@
 //! A chart's data as rows of text, for people and for spreadsheets.
 
 use super::{Chart, Scale, Series};
+use crate::engine::stats::sort_by;
 
 impl Chart {
     /// A header, then up to `limit` rows as the tooltip writes them; and how many rows there are.
@@ -64,7 +65,7 @@ impl Chart {
             valid.map(|(index, at)| (at.0, column, index)).collect()
         };
         let mut cells: Vec<_> = self.series.iter().enumerate().flat_map(of_series).collect();
-        cells.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by(&mut cells, |a, b| a.0.total_cmp(&b.0));
         let mut lines: Vec<Line> = Vec::new();
         for (x, column, index) in cells {
             if lines.last().is_none_or(|(last_x, indices)| *last_x != x || indices[column].is_some()) {

@@ -16,7 +16,7 @@ mod workers;
 /// What nearly every part of the page uses.
 mod prelude {
     pub use leptos::prelude::*;
-    pub use loadline::engine::words;
+    pub use loadline::engine::{stats::sort_by, words};
 
     pub use crate::{
         chart::{ChartCard, ChartLink},

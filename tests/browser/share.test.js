@@ -101,7 +101,7 @@ test("BurstGPT travels in a short link that says it is rounded, and in an exact 
   assert.deepEqual(await numbers(await visit(t, { link: exact, context: ELSEWHERE })), await numbers(sender));
   const recipient = await visit(t, { link: short, context: ELSEWHERE });
   assert.match(await recipient.page.locator(".panels").innerText(), /usage in this scenario is rounded/);
-  const amounts = async (/** @type {App} */ app) => ((await app.answer()).match(/Reserve ([\d,]+).*burst to ([\d,]+)/) ?? []).slice(1);
+  const amounts = async (/** @type {App} */ app) => ((await app.answer()).replaceAll(",", "").match(/Reserve (\d+).*burst to (\d+)/) ?? []).slice(1);
   const [sent, received] = [await amounts(sender), await amounts(recipient)];
   assert.equal(received.length, 2);
   sent.forEach((gpus, index) => assert.ok(Math.abs(+gpus - +received[index]) <= Math.max(2, 0.03 * +gpus)));
@@ -208,13 +208,13 @@ test("what version 1 stored in the browser still opens", async (t) => {
 });
 
 const BROKEN_STORAGE = {
-  blocked() {
+  blocked: () => {
     const refuse = () => {
       throw new DOMException("Access is denied", "SecurityError");
     };
     for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get: refuse });
   },
-  full() {
+  full: () => {
     Storage.prototype.setItem = () => {
       throw new DOMException("The quota is exceeded", "QuotaExceededError");
     };
@@ -276,6 +276,8 @@ test("tenant names stay out of links unless asked for, and stay text everywhere"
     await recipient.view(view);
     for (const button of await recipient.page.locator(".chart-tools:visible").getByText("CSV").all()) {
       exported += await downloaded(recipient, button);
+      // Chromium lets through ten downloads a second.
+      await recipient.page.waitForTimeout(120);
     }
     assert.equal(await recipient.page.locator("img").count(), 0, view);
   }

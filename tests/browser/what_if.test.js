@@ -65,8 +65,8 @@ test("a quick estimate gives its figures, and the full one is still there afterw
   const app = await visit(t);
   await openExample(app, "From customers to requests a second");
   await app.page.getByRole("button", { name: "Quick estimate" }).click();
-  await enter(app, { "demand.quick.requests": 144000, "demand.quick.input_tokens": 800, "demand.quick.output_tokens": 500 });
-  assert.match(await readout(app), /\(RPM\)\s+375\s[^]*\(TPM\)\s+488k[^]*Tokens a day\s+234M/);
+  await enter(app, { "demand.quick.requests": 144000, "demand.quick.input_tokens": 800, "demand.quick.output_tokens": 400 });
+  assert.match(await readout(app), /\(RPM\)\s+375\s[^]*\(TPM\)\s+450k[^]*Tokens a day\s+216M/);
   await app.set("demand.prompt_scale", 5);
   assert.match(await readout(app), /4,000 tokens against 800 are 5× the prefill[^]*Total GPU time is [1-4]/);
 

@@ -6,7 +6,7 @@ use crate::{
     engine::{
         hardware::{Bound, Capacity},
         plan::Plan,
-        stats::ratio,
+        stats::{ratio, sort_by},
         words::{count, percent, times},
     },
 };
@@ -20,7 +20,7 @@ pub fn batch_limit(plan: &Plan) -> Chart {
     let limit = f64::from(deployment.model().max_batch);
     let end = (4.0 * limit).clamp(256.0, 65_536.0);
     let mut limits: Vec<f64> = log_steps(1.0, end).map(f64::round).chain([limit]).collect();
-    limits.sort_by(f64::total_cmp);
+    sort_by(&mut limits, f64::total_cmp);
     limits.dedup();
     let measured = deployment.measured().and_then(|benchmark| benchmark.largest_batch).map(f64::from);
     let gain = ratio(at(2.0 * limit), point.requests_per_s) - 1.0;

@@ -6,7 +6,7 @@ use super::{
     estimate::Estimate,
     usage::{Customers, Dimension, Group, Member, WindowStats, windows_from},
 };
-use crate::engine::stats::{Percentiles, Ranked, ratio};
+use crate::engine::stats::{Percentiles, Ranked, ratio, sort_by};
 
 impl Windows {
     fn counted_steps(&self) -> impl DoubleEndedIterator<Item = usize> {
@@ -99,7 +99,7 @@ impl Demand {
 fn group(dimension: Dimension, mut members: Vec<Member>) -> Group {
     let names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
     members.retain(|member| member.share_of_peak > 0.0);
-    members.sort_by(|a, b| b.share_of_peak.total_cmp(&a.share_of_peak));
+    sort_by(&mut members, |a, b| b.share_of_peak.total_cmp(&a.share_of_peak));
     Group { dimension, count: names.len(), names, at_peak: members }
 }
 

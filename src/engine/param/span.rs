@@ -12,9 +12,7 @@ const UNITS: [(&str, u32); 4] = [("d", 86_400), ("h", 3_600), ("m", 60), ("s", 1
 pub struct Span(u32);
 
 impl Span {
-    pub const MINUTE: Self = Self(60);
     pub const HOUR: Self = Self(3_600);
-    pub const DAY: Self = Self(86_400);
     const MAX_SECONDS: u32 = 31 * 86_400;
 
     /// The nearest span that is in range.

@@ -4,7 +4,7 @@ use super::Plan;
 use crate::engine::{
     demand::Load,
     hardware::{Bound, Capacity, Deployment, Mix, OperatingPoint, presets},
-    stats::{Ranked, ratio},
+    stats::{Ranked, ratio, sort_by},
 };
 
 /// The percentile of windows that deployments are sized for.
@@ -50,7 +50,7 @@ impl Plan {
         let mut all: Vec<Alternative> =
             deployments.map(|deployment| self.alternative(deployment, &loads)).collect();
         let cost = |alternative: &Alternative| alternative.cost_per_million_tokens.unwrap_or(f64::INFINITY);
-        all.sort_by(|a, b| b.meets_target().cmp(&a.meets_target()).then(cost(a).total_cmp(&cost(b))));
+        sort_by(&mut all, |a, b| b.meets_target().cmp(&a.meets_target()).then(cost(a).total_cmp(&cost(b))));
         all
     }
 
@@ -58,7 +58,7 @@ impl Plan {
         let counted = self.windows.loads.iter().zip(&self.need().replicas).zip(&self.windows.counted);
         let mut windows: Vec<(&Load, &f64)> =
             counted.filter(|(_, counts)| **counts).map(|(window, _)| window).collect();
-        windows.sort_by(|a, b| b.1.total_cmp(a.1));
+        sort_by(&mut windows, |a, b| b.1.total_cmp(a.1));
         let stride = windows.len().div_ceil(MAX_WINDOWS).max(1);
         windows.into_iter().step_by(stride).map(|(load, _)| *load).collect()
     }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{FleetSize, Plan, Scenario, Settings, fleet::whole_replicas, tiers::PriceList};
-use crate::engine::words;
+use crate::engine::{stats::sort_by, words};
 
 /// The multiples of the forecast that are tried.
 pub const DEMAND_FACTORS: [f64; 5] = [0.5, 0.75, 1.0, 1.5, 2.0];
@@ -50,7 +50,7 @@ impl Plan {
                 commitments.push((name, at(percentile)));
             }
         }
-        commitments.sort_by_key(|(_, committed)| *committed);
+        sort_by(&mut commitments, |a, b| a.1.cmp(&b.1));
         let columns = DEMAND_FACTORS.map(|factor| {
             let tiers = self.tiers.scaled(factor);
             let mut prices = PriceList::new(&tiers);
@@ -118,7 +118,7 @@ impl Sensitivity {
     pub fn rank(found: impl IntoIterator<Item = Self>) -> Vec<Self> {
         let reach = |found: &Self| found.change_per_year.0.abs().max(found.change_per_year.1.abs());
         let mut ranked: Vec<Self> = found.into_iter().collect();
-        ranked.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
+        sort_by(&mut ranked, |a, b| reach(b).total_cmp(&reach(a)));
         ranked
     }
 }

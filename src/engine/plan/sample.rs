@@ -4,7 +4,11 @@ use super::{
     FleetSize, Plan, Settings,
     trial::{Period, Trial},
 };
-use crate::engine::{demand::day::MONTH_S, sim::Report, stats::ratio};
+use crate::engine::{
+    demand::day::MONTH_S,
+    sim::Report,
+    stats::{ratio, sort_by},
+};
 
 const STRETCH_S: f64 = 7_200.0;
 /// The fewest and the most that are drawn.
@@ -84,7 +88,7 @@ impl Plan {
         let draws = (budget / mean_requests).round().clamp(STRETCHES.0, STRETCHES.1);
         // In order of size, so that the draws spread over all loads and cannot fall on one hour of every day.
         let mut order: Vec<usize> = (0..requests.len()).collect();
-        order.sort_by(|a, b| chance(*a).total_cmp(&chance(*b)));
+        sort_by(&mut order, |a, b| chance(*a).total_cmp(&chance(*b)));
         let mut reached = 0.5;
         let draw = |stretch: usize| {
             let before = f64::floor(reached);

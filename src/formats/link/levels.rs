@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     engine::{
         demand::Load,
-        stats::{Ranked, ratio},
+        stats::{Ranked, ratio, sort_by},
     },
     formats::scenario_file::profile::MAX_STEPS,
 };
@@ -118,7 +118,7 @@ pub fn restore(grid: Value, mut bytes: &[u8]) -> Option<Vec<Load>> {
 /// The steps with the most work, in order of time.
 fn busiest(works: &[f64], count: usize) -> Vec<usize> {
     let mut steps: Vec<usize> = (0..works.len()).collect();
-    steps.sort_by(|a, b| works[*b].total_cmp(&works[*a]));
+    sort_by(&mut steps, |a, b| works[*b].total_cmp(&works[*a]));
     steps.truncate(count);
     steps.sort_unstable();
     steps

@@ -8,7 +8,7 @@ use loadline::{
     formats::scenario_file,
 };
 
-use crate::prelude::*;
+use crate::{prelude::*, views};
 
 /// In the top bar.
 pub fn examples_menu() -> AnyView {
@@ -38,19 +38,19 @@ pub fn examples_menu() -> AnyView {
 fn open(example: &Example) {
     match scenario_file::parse(example.file, example.text) {
         Ok(scenario) => {
-            app().view.set(view_of(example));
+            show_point_of(example);
             app().load(scenario);
         }
         Err(error) => app().fail(error),
     }
 }
 
-/// The view that shows an example's point.
-fn view_of(example: &Example) -> View {
-    match example.file {
+fn show_point_of(example: &Example) {
+    app().view.set(match example.file {
         "spiky-saas" => View::WhatIf,
-        "api-startup" => View::Limits,
-        "worked/headroom-return" => View::Cost,
+        "api-startup" | "token-limited" => View::Limits,
+        "surge-outruns-provisioning" | "retry-storm" | "noisy-tenant" => View::Queue,
+        "worked/headroom-return" => return views::cost::show(views::cost::Question::Churn),
         _ => View::Sizing,
-    }
+    });
 }

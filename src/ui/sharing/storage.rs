@@ -68,7 +68,7 @@ impl Saved {
             Some(Self { name: key.strip_prefix(SAVED)?.to_owned(), json: storage.get_item(&key).ok()?? })
         };
         let mut all: Vec<Self> = (0..storage.length().unwrap_or(0)).filter_map(saved).collect();
-        all.sort_by_key(|saved| saved.name.to_lowercase());
+        sort_by(&mut all, |a, b| a.name.to_lowercase().cmp(&b.name.to_lowercase()));
         all
     }
 

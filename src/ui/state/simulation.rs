@@ -10,6 +10,7 @@ use loadline::{
         plan::trial::{Period, Trial},
         scenario::Scenario,
         sim::Report,
+        stats::sort_by,
     },
     worker::jobs::simulate::Simulate,
 };
@@ -113,6 +114,6 @@ async fn round(jobs: Vec<Simulate>, progress: impl Fn(f64) + Copy + 'static) -> 
     };
     let running = stream::iter(jobs.into_iter().enumerate()).map(run).buffer_unordered(workers::size());
     let mut reports: Vec<_> = running.try_collect().await?;
-    reports.sort_by_key(|(index, _)| *index);
+    sort_by(&mut reports, |a, b| a.0.cmp(&b.0));
     Ok(reports.into_iter().map(|(_, report)| report).collect())
 }

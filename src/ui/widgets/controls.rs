@@ -28,6 +28,12 @@ pub fn Select(
     #[prop(into)] value: TextProp,
     on_pick: impl Fn(String) + 'static,
 ) -> impl IntoView {
+    select(label, Box::new(options), value, Box::new(on_pick))
+}
+
+type Options = Box<dyn Fn() -> Vec<(String, String)> + Send + Sync>;
+
+fn select(label: TextProp, options: Options, value: TextProp, on_pick: Box<dyn Fn(String)>) -> AnyView {
     let options = Memo::new(move |_| options());
     let value = Memo::new(move |_| value.get().to_string());
     let option = move |(word, text): (String, String)| {
@@ -41,6 +47,7 @@ pub fn Select(
             </select>
         </label>
     }
+    .into_any()
 }
 
 /// A button that opens a list of buttons. It closes on a choice, on Escape and when focus leaves.

@@ -7,7 +7,7 @@ use super::{Plan, Tiers, runway::days_to_reach};
 use crate::engine::{
     demand::{Load, day::MONTH_S},
     provider::{Limit, Provider, presets::PRESETS},
-    stats::ratio,
+    stats::{ratio, sort_by},
 };
 
 /// The traffic that limits are held against.
@@ -128,7 +128,7 @@ impl Plan {
                 offers.extend(ladder.iter().find(|tier| tier.passes()).or(ladder.last()).cloned());
             }
         }
-        offers.sort_by(|a, b| a.cost_per_month.total_cmp(&b.cost_per_month));
+        sort_by(&mut offers, |a, b| a.cost_per_month.total_cmp(&b.cost_per_month));
         offers
     }
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 pub use check::Checked;
 
 use super::{FleetSize, HeadroomLevel, Outcome, Plan, Roi, trial::Trial};
-use crate::engine::{sim::Report, words};
+use crate::engine::{sim::Report, stats::sort_by, words};
 
 /// The search stops after simulating this many requests, once it has a fleet that passes.
 const REQUEST_BUDGET: f64 = 5e7;
@@ -46,7 +46,7 @@ impl Plan {
         if !self.need().can_meet_target {
             open.retain(|candidate| candidate.fleet.max_gpus == 0);
         }
-        open.sort_by(|a, b| {
+        sort_by(&mut open, |a, b| {
             a.cost.per_month.total_cmp(&b.cost.per_month).then(a.missed_share.total_cmp(&b.missed_share))
         });
         let (mut tried, mut best): (Vec<Checked>, Option<Checked>) = (Vec::new(), None);

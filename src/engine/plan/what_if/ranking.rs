@@ -6,7 +6,7 @@ use super::Lever;
 use crate::engine::{
     demand::lever::{HeldBack, Hold},
     plan::{Plan, Scenario, Settings},
-    stats::ratio,
+    stats::{ratio, sort_by},
     words,
 };
 
@@ -74,7 +74,7 @@ impl Ranking {
             let next = if lever.obstacle(&plan).is_none() { estimate(&pulled) } else { so_far };
             levers.push(RankedLever::new(lever, &plan, &pulled, so_far.to(&next, Some(lever), &bare)));
         }
-        levers.sort_by(RankedLever::best_first);
+        sort_by(&mut levers, RankedLever::best_first);
         Self { levers, together: bare.to(&so_far, None, &bare) }
     }
 

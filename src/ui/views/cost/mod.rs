@@ -9,7 +9,7 @@ mod sourcing;
 use crate::prelude::*;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Question {
+pub enum Question {
     #[default]
     Commitment,
     Churn,
@@ -38,10 +38,14 @@ pub fn view() -> AnyView {
     .into_any()
 }
 
+pub fn show(question: Question) {
+    lasting::<RwSignal<Question>>().set(question);
+    app().view.set(View::Cost);
+}
+
 /// Goes to this view and starts its search for the cheapest plan.
 pub fn search() {
-    lasting::<RwSignal<Question>>().set(Question::Commitment);
-    app().view.set(View::Cost);
+    show(Question::Commitment);
     lasting::<recommendation::Search>().start();
 }
 

@@ -47,7 +47,7 @@ fn stats() -> Memo<Vec<WindowStats>> {
         task.start(async move {
             let mut all = task.run(&Windows(surveyed.survey.settings.clone()), &[]).await?;
             all.push(surveyed.summary.stats.clone());
-            all.sort_by_key(|stats| stats.window_s);
+            sort_by(&mut all, |a, b| a.window_s.cmp(&b.window_s));
             all.dedup_by_key(|stats| stats.window_s);
             of_rows.try_set(all);
             Ok(())

@@ -132,7 +132,7 @@ fn deployment_choice(imported: Imported) -> AnyView {
             .enumerate()
             .map(|(index, setup)| (index.to_string(), format!("{} ({})", setup.label(), runs(index))))
             .collect();
-        each.sort_by(|a, b| a.1.cmp(&b.1));
+        sort_by(&mut each, |a, b| a.1.cmp(&b.1));
         each.into_iter().chain([(ALL.to_owned(), "All of them as one".to_owned())]).collect::<Vec<_>>()
     });
     let value = move || imported.setup.get().map_or(ALL.to_owned(), |setup| setup.to_string());

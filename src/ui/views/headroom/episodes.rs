@@ -26,7 +26,7 @@ pub fn cards(resources: Memo<Vec<Resource>>, first: Resource) -> AnyView {
         move || view! { <Select label="Resource" options value=name on_pick=move |name| picked.set(name) /> };
     let worst = Memo::new(move |_| {
         let mut episodes = app().plan.read().episodes(&resource.read());
-        episodes.sort_by(|a, b| b.peak.total_cmp(&a.peak));
+        sort_by(&mut episodes, |a, b| b.peak.total_cmp(&a.peak));
         episodes.truncate(LISTED);
         episodes
     });

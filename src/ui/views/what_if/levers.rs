@@ -83,7 +83,7 @@ fn table(state: State, order: RwSignal<Order>, is_stale: Memo<bool>) -> AnyView 
         match order.get() {
             _ if ranked.is_empty() => return Lever::ALL.to_vec(),
             Order::Hierarchy => return Lever::ALL.to_vec(),
-            Order::Gpus => ranked.sort_by(|a, b| b.effect.gpus_saved.total_cmp(&a.effect.gpus_saved)),
+            Order::Gpus => sort_by(&mut ranked, |a, b| b.effect.gpus_saved.total_cmp(&a.effect.gpus_saved)),
             Order::Money => {}
         }
         ranked.iter().map(|ranked| ranked.lever).collect::<Vec<_>>()

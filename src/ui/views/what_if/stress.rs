@@ -44,7 +44,9 @@ impl State {
                 self.results.update(|results| {
                     results.retain(|old| found.iter().all(|new| new.stress != old.stress));
                     results.extend(found);
-                    results.sort_by_key(|result| result.stress.map(|stress| stress as usize));
+                    sort_by(results, |a, b| {
+                        a.stress.map(|it| it as usize).cmp(&b.stress.map(|it| it as usize))
+                    });
                 });
             }
             if find_breaking_point {
