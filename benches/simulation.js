@@ -56,11 +56,17 @@ function inChromium(files, rounds) {
   });
 }
 
-function peerRate() {
+/** For each deployment that the peer simulates, its name and its best rate. */
+function peerRates() {
   const manifest = projectFile("benches/simulation/peer/Cargo.toml");
   const args = ["run", "--quiet", "--release", "--locked", "--manifest-path", manifest];
-  const run = () => Number(execFileSync("cargo", args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }));
-  return Math.max(...Array.from({ length: ROUNDS }, run));
+  const run = () => execFileSync("cargo", args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim().split("\n");
+  /** @type {Map<string, number>} */
+  const best = new Map();
+  for (const [name, rate] of Array.from({ length: ROUNDS }, run).flat().map((line) => line.split("\t"))) {
+    best.set(name, Math.max(Number(rate), best.get(name) ?? 0));
+  }
+  return best;
 }
 
 /** @param {string} label @param {number} rate @param {string} note */
@@ -81,10 +87,11 @@ async function measure(reserved, burst = 0) {
 }
 
 console.log(`Requests simulated a second, at ${RATE} a second for each replica`);
-const peer = peerRate();
-print("inference-lab 1.0, natively", peer, "");
-const one = await measure(1);
-print("1 replica, in Chromium", one.rate, `${(one.rate / peer).toFixed(0)} times the peer (target: 300)`);
+const [peers, one] = [peerRates(), await measure(1)];
+print("1 replica, in Chromium", one.rate, "gpt-oss-120b on 2 h100");
+for (const [name, rate] of peers) {
+  print("inference-lab 1.0, natively", rate, `${name}: Loadline is ${(one.rate / rate).toFixed(0)} times as fast (target: 300)`);
+}
 const tiered = await measure(40, 24);
 print("64 replicas and a provider", tiered.rate, `${(tiered.rate / one.rate).toFixed(2)} of 1 replica's (target: 0.5); ${tiered.shares}`);
 const [few, many] = [await measure(8), await measure(512)];

@@ -1,6 +1,7 @@
 //! Work that is too long for the page's thread: its messages, and the jobs that a worker runs.
 #![cfg(feature = "worker")]
 
+mod file_reader;
 mod job;
 pub mod jobs;
 pub mod message;

@@ -198,16 +198,22 @@ impl Clustering {
 
     /// `seconds` holds the count of each second that has arrivals.
     fn add_block(&mut self, seconds: &[(u32, f64)], length_s: f64) {
-        let count = |seconds: &[(u32, f64)]| seconds.iter().map(|(_, count)| count).sum::<f64>();
         let pairs = |count: f64| count * (count - 1.0);
-        self.arrivals += count(seconds);
+        self.arrivals += seconds.iter().map(|(_, count)| count).sum::<f64>();
         for (index, scale_s) in SCALES_S.into_iter().enumerate() {
             let windows = length_s as u32 / scale_s;
             if windows >= 4 {
                 let whole = &seconds[..seconds.partition_point(|(second, _)| *second < windows * scale_s)];
-                let by_window = whole.chunk_by(|a, b| a.0 / scale_s == b.0 / scale_s);
-                self.found_pairs[index] += by_window.map(|window| pairs(count(window))).sum::<f64>();
-                self.steady_pairs[index] += pairs(count(whole)) / f64::from(windows);
+                let (mut window_ends_s, mut in_window, mut in_all) = (0, 0.0, 0.0);
+                for &(second, count) in whole {
+                    if second >= window_ends_s {
+                        self.found_pairs[index] += pairs(std::mem::take(&mut in_window));
+                        window_ends_s = second - second % scale_s + scale_s;
+                    }
+                    (in_window, in_all) = (in_window + count, in_all + count);
+                }
+                self.found_pairs[index] += pairs(in_window);
+                self.steady_pairs[index] += pairs(in_all) / f64::from(windows);
             }
         }
     }

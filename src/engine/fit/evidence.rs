@@ -15,7 +15,7 @@ use crate::engine::{
 /// A replay's timed requests are compared in this many groups of neighbours.
 const REPLAY_GROUPS: usize = 25;
 /// Requests that one pass over all runs may simulate, which keeps a fit quick however long they were.
-const REQUEST_BUDGET: f64 = 24_000.0;
+const REQUEST_BUDGET: f64 = 12_000.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Metric {
@@ -96,7 +96,7 @@ impl Evidence {
         let least = (REQUEST_BUDGET / runs.len() as f64 / 3.0).clamp(60.0, 400.0);
         let wanted = |run: &(&Point, Run), turns: f64| (turns * in_flight(run)).clamp(least, 8_000.0);
         let total = |turns| runs.iter().map(|run| wanted(run, turns).min(run.1.requests)).sum::<f64>();
-        let turns = [10.0, 7.0].into_iter().find(|turns| total(*turns) <= REQUEST_BUDGET).unwrap_or(5.0);
+        let turns = [10.0, 7.0, 5.0].into_iter().find(|turns| total(*turns) <= REQUEST_BUDGET).unwrap_or(3.0);
         for run in &runs {
             evidence.add_run(run.0, run.1, Effort { least, most: wanted(run, turns).round() });
         }

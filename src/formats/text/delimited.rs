@@ -47,7 +47,7 @@ impl Delimited {
     }
 
     /// Moves to the next row; false at the end.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool, TextError> {
         self.buffer.consume(self.extent.0);
         self.line += self.extent.1;

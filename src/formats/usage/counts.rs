@@ -70,7 +70,7 @@ impl CountReader {
     }
 
     /// A figure and its cached part, by the first recipe for which the row has a value.
-    #[inline]
+    #[inline(always)]
     fn figure(&mut self, row: &Row, recipes: &[Recipe]) -> Result<(f64, f64), BadCell> {
         for recipe in recipes {
             let main = self.sum(row, &recipe.main)?;
@@ -95,7 +95,7 @@ impl CountReader {
         Ok((if holds_extra || extra < 0.0 { main } else { main.max(0.0) + extra }, cached))
     }
 
-    #[inline]
+    #[inline(always)]
     fn sum(&mut self, row: &Row, columns: &[usize]) -> Result<f64, BadCell> {
         let mut sum = BLANK;
         for column in columns {
@@ -106,7 +106,7 @@ impl CountReader {
         Ok(sum)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell(&mut self, row: &Row, column: usize) -> Result<Option<f64>, BadCell> {
         let raw = row.raw(column);
         if raw.is_empty() {

@@ -18,7 +18,7 @@ use super::{
 use crate::formats::text::{self, Content, Sheet, TextError};
 
 const SLICE_ROWS: usize = 1_024;
-const SLICE_BYTES: u64 = 4 << 20;
+const SLICE_BYTES: u64 = 1 << 20;
 
 /// A file, or one sheet of a workbook.
 struct Source {
@@ -63,7 +63,7 @@ impl Import {
             .min(1.0)
     }
 
-    /// Reads about 4 MB more; false when there is nothing left.
+    /// Reads about 1 MB more; false when there is nothing left.
     pub fn advance(&mut self) -> Result<bool, UsageError> {
         if let Some(mut open) = self.open.take() {
             match self.read_slice(&mut open) {

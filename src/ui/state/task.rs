@@ -8,10 +8,14 @@ use web_sys::File;
 use super::app;
 use crate::workers;
 
+/// A bar that is repainted more often takes time from the work, on a machine with few cores.
+const REPAINT_MS: f64 = 250.0;
+
 #[derive(Clone, Copy)]
 pub struct Task {
     /// From 0 to 1 while it runs.
     progress: RwSignal<Option<f64>>,
+    reported_ms: StoredValue<f64>,
     running: Memo<bool>,
     handle: StoredValue<Option<AbortHandle>>,
 }
@@ -22,6 +26,7 @@ impl Default for Task {
         let progress = RwSignal::new(None);
         let task = Self {
             progress,
+            reported_ms: StoredValue::new(0.0),
             running: Memo::new(move |_| progress.read().is_some()),
             handle: StoredValue::new(None),
         };
@@ -62,7 +67,11 @@ impl Task {
     }
 
     pub fn report(self, done: f64) {
-        self.progress.try_update(|progress| *progress = progress.map(|_| done));
+        let now_ms = js_sys::Date::now();
+        if self.reported_ms.try_get_value().is_some_and(|last_ms| (now_ms - last_ms).abs() >= REPAINT_MS) {
+            self.reported_ms.set_value(now_ms);
+            self.progress.update(|progress| *progress = progress.map(|_| done));
+        }
     }
 
     /// Runs a job in a worker and takes its progress as this task's.

@@ -1,15 +1,9 @@
 //! Reading usage files, and the questions that only their rows can answer.
 
-use std::{
-    cell::RefCell,
-    io::{self, Read},
-    rc::Rc,
-    sync::Arc,
-};
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
-use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
-use web_sys::{File, FileReaderSync};
+use web_sys::File;
 
 use crate::{
     engine::{
@@ -20,12 +14,8 @@ use crate::{
         param::Span,
     },
     formats::usage::{Import, Imported, Input, Mapping, Options, Preview, Report, UsageError},
-    worker::{Context, Job, Place},
+    worker::{Context, Job, Place, file_reader::ReadAhead},
 };
-
-/// Each slice is a round trip to the browser's file process, so they are long. The first is short,
-/// since a file is opened once just for a sample.
-const SLICE_BYTES: (f64, f64) = (1_048_576.0, 8_388_608.0);
 
 /// What a worker keeps from one job to the next.
 #[derive(Default)]
@@ -63,6 +53,11 @@ impl Job for ReadUsage {
     }
 
     async fn run(self, context: &Context) -> Result<Self::Output, String> {
+        let ahead = ReadAhead::default();
+        let input = |(file, mapping): (File, Mapping)| {
+            let (name, size, ahead) = (file.name(), file.size() as u64, ahead.clone());
+            Input { name, size, open: Box::new(move || Ok(Box::new(ahead.open(file.clone())))), mapping }
+        };
         let mut import =
             Import::new(context.files.iter().cloned().zip(self.mappings).map(input).collect(), self.options);
         let refuse = |error: UsageError| {
@@ -71,6 +66,7 @@ impl Job for ReadUsage {
         };
         while import.advance().map_err(refuse)? {
             context.progress(0.95 * import.progress()).await;
+            ahead.fill().await;
         }
         let Imported { usage, report } = import.finish().map_err(refuse)?;
         let mut survey = self.survey;
@@ -159,46 +155,5 @@ impl Job for Windows {
             context.progress(all.len() as f64 / windows_s.len() as f64).await;
         }
         Ok(all)
-    }
-}
-
-fn input((file, mapping): (File, Mapping)) -> Input {
-    let (name, size) = (file.name(), file.size() as u64);
-    let open = move || {
-        Ok(Box::new(Slices { file: file.clone(), offset: 0.0, slice: Uint8Array::new_with_length(0), at: 0 })
-            as _)
-    };
-    Input { name, size, open: Box::new(open), mapping }
-}
-
-/// Reads a file in slices. Offsets are `f64`, since a file may be larger than WebAssembly's `usize`.
-struct Slices {
-    file: File,
-    offset: f64,
-    slice: Uint8Array,
-    at: u32,
-}
-
-impl Read for Slices {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        if self.at == self.slice.length() && self.offset < self.file.size() {
-            let end = self
-                .file
-                .size()
-                .min(self.offset + if self.offset == 0.0 { SLICE_BYTES.0 } else { SLICE_BYTES.1 });
-            let blob = self.file.slice_with_f64_and_f64(self.offset, end);
-            let bytes = blob
-                .and_then(|blob| FileReaderSync::new()?.read_as_array_buffer(&blob))
-                .map(|bytes| Uint8Array::new(&bytes));
-            let whole = bytes.ok().filter(|bytes| f64::from(bytes.length()) == end - self.offset);
-            self.slice = whole.ok_or_else(|| {
-                io::Error::other("it has changed or moved since it was chosen. Open it again")
-            })?;
-            (self.offset, self.at) = (end, 0);
-        }
-        let count = into.len().min((self.slice.length() - self.at) as usize);
-        self.slice.subarray(self.at, self.at + count as u32).copy_to(&mut into[..count]);
-        self.at += count as u32;
-        Ok(count)
     }
 }

@@ -10,6 +10,10 @@ export function seeded(seed) {
   return () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
 }
 
+/** @type {string[]} */
+const folders = [];
+process.once("exit", () => folders.forEach((folder) => rmSync(folder, { recursive: true })));
+
 /**
  * The path of a file that lasts as long as this process.
  * @param {string} name
@@ -17,7 +21,7 @@ export function seeded(seed) {
  */
 export function temporaryFile(name, text) {
   const folder = mkdtempSync(join(tmpdir(), "loadline-"));
-  process.once("exit", () => rmSync(folder, { recursive: true }));
+  folders.push(folder);
   writeFileSync(join(folder, name), text);
   return join(folder, name);
 }

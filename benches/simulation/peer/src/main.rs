@@ -1,5 +1,5 @@
 //! Prints the requests a second that inference-lab simulates: one replica, 10 requests a second, about
-//! 1,000 tokens in and 200 out. Its speed depends on the hardware simulated, so the better of two counts.
+//! 1,000 tokens in and 200 out. Its speed depends on the hardware simulated, so there is a line for a fast and for a slow one.
 
 use std::{error::Error, time::Instant};
 
@@ -7,11 +7,11 @@ use inference_lab::{config::ModelConfig, simulation::Simulator};
 
 const REQUESTS: u32 = 10_000;
 
-fn requests_per_s(model: &str) -> Result<f64, Box<dyn Error>> {
+fn requests_per_s(model: &str, gpu: &str) -> Result<f64, Box<dyn Error>> {
     let deployment = ModelConfig::from_toml(&format!(
         r#"model = "{model}"
         scheduler = {{ max_num_batched_tokens = 8192, max_num_seqs = 64, policy = "fcfs", enable_chunked_prefill = true, block_size = 16 }}
-        hardware.h100.tp = 2"#
+        hardware.{gpu}.tp = 2"#
     ))?;
     let workload = toml::from_str(&format!(
         r#"arrival_pattern = "poisson"
@@ -21,7 +21,7 @@ fn requests_per_s(model: &str) -> Result<f64, Box<dyn Error>> {
         input_len_dist = {{ type = "lognormal", mean = 6.796, std_dev = 0.472 }}
         output_len_dist = {{ type = "lognormal", mean = 5.187, std_dev = 0.472 }}"#
     ))?;
-    let mut simulator = Simulator::new(deployment.deployment(Some("h100"))?.with_workload(workload), None)?;
+    let mut simulator = Simulator::new(deployment.deployment(Some(gpu))?.with_workload(workload), None)?;
     let started = Instant::now();
     simulator.run_with_callback(|_| {})?;
     let elapsed_s = started.elapsed().as_secs_f64();
@@ -30,6 +30,8 @@ fn requests_per_s(model: &str) -> Result<f64, Box<dyn Error>> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    println!("{}", requests_per_s("gpt-oss-120b")?.max(requests_per_s("llama-3-70b-fp8")?));
+    for (model, gpu) in [("gpt-oss-120b", "b200"), ("llama-3-70b-fp8", "h100")] {
+        println!("{model} on 2 {gpu}\t{}", requests_per_s(model, gpu)?);
+    }
     Ok(())
 }

@@ -61,6 +61,8 @@ pub struct Replica {
     waiting_prefill_tokens: u64,
     waiting_kv_tokens: u64,
     decoding: BinaryHeap<Ending>,
+    /// The newest decoding sequence, unless it has ended.
+    newest: Ending,
     decoding_kv_tokens: u64,
     /// Steps taken before the run's decode steps.
     step: u64,
@@ -97,6 +99,7 @@ impl Replica {
             waiting_prefill_tokens: 0,
             waiting_kv_tokens: 0,
             decoding: BinaryHeap::new(),
+            newest: Ending::PAST,
             decoding_kv_tokens: 0,
             step: 0,
             run: Run::empty(f64::INFINITY),
@@ -138,10 +141,11 @@ impl Replica {
             lag_s: 0.0,
             serial: self.submitted,
             written: 0,
+            previous: Ending::PAST,
         };
         self.submitted = self.submitted.wrapping_add(1);
         if self.run.due_s == never_s {
-            (self.run, self.step) = (Run::empty(now_s), 0);
+            (self.run, self.step, self.newest) = (Run::empty(now_s), 0, Ending::PAST);
         } else if self.waiting.is_empty() && self.outstanding() < self.model.max_batch {
             let run = &mut self.run;
             run.decode_steps = run.decode_steps.min(run.series.steps_to_cover(now_s - run.decode_from_s));
@@ -291,7 +295,9 @@ impl Replica {
         self.waiting_kv_tokens -= sequence.admission_tokens();
         self.decoding_kv_tokens += sequence.admission_tokens();
         let steps_left = sequence.request.decode_steps() - sequence.written;
-        self.decoding.push(Ending::new(self.step + u64::from(steps_left), slot));
+        sequence.previous = self.newest;
+        self.newest = Ending::new(self.step + u64::from(steps_left), slot);
+        self.decoding.push(self.newest);
     }
 
     /// Decode steps until a sequence ends or memory is full.
@@ -312,7 +318,9 @@ impl Replica {
             return;
         }
         let serial = |ending: &Ending| self.slots[ending.slot()].serial;
-        let Some(newest) = self.decoding.iter().copied().max_by_key(serial) else { return };
+        let known = Some(self.newest).filter(|newest| newest.step() > self.step);
+        let Some(newest) = known.or_else(|| self.decoding.iter().copied().max_by_key(serial)) else { return };
+        self.newest = self.slots[newest.slot()].previous;
         self.decoding.retain(|ending| *ending != newest);
         let steps_left = newest.step() - self.step;
         let sequence = &mut self.slots[newest.slot()];

@@ -16,6 +16,8 @@ pub(super) struct Sequence {
     pub serial: u32,
     /// Tokens that it had written when it was last preempted.
     pub written: u32,
+    /// The replica's newest sequence when this one began to decode.
+    pub previous: Ending,
 }
 
 impl Sequence {
@@ -90,6 +92,8 @@ pub(super) struct Ending(u64);
 
 impl Ending {
     const SLOT_BITS: u32 = 24;
+    /// Of a sequence that has ended.
+    pub const PAST: Self = Self(u64::MAX);
 
     pub fn new(step: u64, slot: u32) -> Self {
         Self(!(step << Self::SLOT_BITS | u64::from(slot)))
