@@ -42,9 +42,15 @@ fn runs(series: &Series, extents: &[Extent]) -> Vec<Vec<Extent>> {
 fn curve(series: &Series, run: &[Extent], frame: &Frame) -> Vec<Shape> {
     let trace = |value: fn(&Extent) -> f64, thin: &dyn Fn(&[Point]) -> Vec<Point>| {
         let kept = thin(&run.iter().map(|at| (frame.x.px(at.x), value(at))).collect::<Vec<_>>());
-        let kept =
-            if series.stepped && kept.len() as f64 * 2.0 < frame.x.length_px() { steps(&kept) } else { kept };
-        without_repeats(kept.into_iter().map(|(x_px, y)| frame.oriented((x_px, frame.y.px(y)))))
+        let mut kept: Vec<Point> = kept.into_iter().map(|(x_px, y)| (x_px, frame.y.px(y))).collect();
+        let is_dense = kept.len() as f64 * 2.0 >= frame.x.length_px();
+        // Columns of whole pixels look the same as so many slopes, and fill in a third of the time.
+        let in_columns = is_dense && series.form == Form::Area;
+        if in_columns {
+            kept.iter_mut().for_each(|at| *at = (at.0.floor(), at.1.round()));
+        }
+        let kept = if in_columns || series.stepped && !is_dense { steps(&kept) } else { kept };
+        without_repeats(kept.into_iter().map(|at| frame.oriented(at)))
     };
     let paint = series.ink.at(1.0);
     if let [only] = run {

@@ -25,7 +25,7 @@ pub fn corpus(path: &str) -> Option<PathBuf> {
     }
     // Written past the harness's capture, so that a passing run shows it.
     let test = std::thread::current().name().unwrap_or("test").to_owned();
-    writeln!(std::io::stderr(), "skipped {test}: LOADLINE_CORPUS names no corpus").unwrap();
+    _ = writeln!(std::io::stderr(), "skipped {test}: LOADLINE_CORPUS names no corpus");
     None
 }
 

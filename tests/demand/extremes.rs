@@ -27,8 +27,8 @@ fn document(table: &Table, picks: &mut impl Iterator<Item = usize>) -> Value {
             }
             Kind::Choice(options) => options[pick % options.len()].0.into(),
             Kind::Span => ["10m", "1h", "7h", "31d"][pick % 4].into(),
-            Kind::Flag => (pick % 2 == 0).into(),
-            Kind::Table(table) if pick % 3 > 0 => document(table, picks),
+            Kind::Flag => pick.is_multiple_of(2).into(),
+            Kind::Table(table) if !pick.is_multiple_of(3) => document(table, picks),
             Kind::List { item, .. } => (0..pick % 3).map(|_| document(item, picks)).collect(),
             _ => Value::Null,
         }

@@ -17,15 +17,17 @@ struct Call {
     admitted: bool,
 }
 
+type Charge = Box<dyn Fn(&Load, bool) -> f64>;
+
 /// Rates, with the time that each is counted over and what a load counts for, held or settled.
-fn rates(provider: &Provider) -> Vec<(f64, f64, Box<dyn Fn(&Load, bool) -> f64>)> {
+fn rates(provider: &Provider) -> Vec<(f64, f64, Charge)> {
     let (counts_cache, weight) = (provider.cached_input_counts, provider.output_weight);
     let held_tokens = f64::from(provider.max_tokens.unwrap_or(0));
     let input =
         move |load: &Load| load.input_tokens - if counts_cache { 0.0 } else { load.cached_input_tokens };
     let output = move |load: &Load, held: bool| load.output_tokens.max(if held { held_tokens } else { 0.0 });
     let interval_s = provider.request_interval_s;
-    let all: [(Option<f64>, f64, Box<dyn Fn(&Load, bool) -> f64>); 4] = [
+    let all: [(Option<f64>, f64, Charge); 4] = [
         (
             provider.requests_per_minute.map(|limit| limit * interval_s / 60.0),
             interval_s,

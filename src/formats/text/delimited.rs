@@ -149,7 +149,7 @@ fn find_separator(head: &[u8]) -> u8 {
 
 /// Splits a row that has no quotes, eight bytes at a time. Returns its length, or `None` at a quote or
 /// near the end of `bytes`.
-#[inline]
+#[inline(always)]
 fn split_plain(bytes: &[u8], separator: u8, cells: &mut Vec<Cell>) -> Option<usize> {
     const ONES: u64 = u64::MAX / 255;
     // Marks every byte below `limit`, and perhaps some that follow one.

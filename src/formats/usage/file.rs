@@ -100,7 +100,7 @@ impl FileReader {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, row: &Row, collected: &mut Collected) -> Result<(), Problem> {
         if row.kind == Kind::Filler {
             return Ok(());
@@ -133,7 +133,7 @@ impl FileReader {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_request(
         &mut self,
         row: &Row,

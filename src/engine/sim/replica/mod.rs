@@ -3,12 +3,14 @@
 //! It moves in runs. A run is at most one step that prefills, then all the steps that only decode
 //! until something changes. Their time has a closed form, so a request costs the same whatever its length.
 
+mod endings;
 mod sequence;
 mod steps;
 
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use self::{
+    endings::Endings,
     sequence::{Ending, Sequence, Slots, final_tokens},
     steps::{DecodeSeries, chunk_ms},
 };
@@ -60,7 +62,7 @@ pub struct Replica {
     prefilled: u64,
     waiting_prefill_tokens: u64,
     waiting_kv_tokens: u64,
-    decoding: BinaryHeap<Ending>,
+    decoding: Endings,
     /// The newest decoding sequence, unless it has ended.
     newest: Ending,
     decoding_kv_tokens: u64,
@@ -98,7 +100,7 @@ impl Replica {
             prefilled: 0,
             waiting_prefill_tokens: 0,
             waiting_kv_tokens: 0,
-            decoding: BinaryHeap::new(),
+            decoding: Endings::default(),
             newest: Ending::PAST,
             decoding_kv_tokens: 0,
             step: 0,
@@ -214,7 +216,8 @@ impl Replica {
 
     /// Stops at once, as a replica that crashes does, and returns the requests that it held.
     pub fn crash(&mut self, now_s: f64) -> Vec<Request> {
-        let slots = self.decoding.iter().map(|ending| ending.slot()).chain(self.waiting.iter().copied());
+        let slots =
+            self.decoding.as_slice().iter().map(|ending| ending.slot()).chain(self.waiting.iter().copied());
         let lost = slots.map(|slot| self.slots[slot].request).collect();
         *self = Self { work: self.work_until(now_s), ..Self::new(&self.model) };
         lost
@@ -319,9 +322,12 @@ impl Replica {
         }
         let serial = |ending: &Ending| self.slots[ending.slot()].serial;
         let known = Some(self.newest).filter(|newest| newest.step() > self.step);
-        let Some(newest) = known.or_else(|| self.decoding.iter().copied().max_by_key(serial)) else { return };
+        let Some(newest) = known.or_else(|| self.decoding.as_slice().iter().copied().max_by_key(serial))
+        else {
+            return;
+        };
         self.newest = self.slots[newest.slot()].previous;
-        self.decoding.retain(|ending| *ending != newest);
+        self.decoding.remove(newest);
         let steps_left = newest.step() - self.step;
         let sequence = &mut self.slots[newest.slot()];
         sequence.written = sequence.request.output_tokens - steps_left as u32;

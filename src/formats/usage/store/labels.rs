@@ -80,6 +80,7 @@ pub struct RowLabels {
     /// All of the above.
     columns: Vec<usize>,
     known: HashMap<Box<[u8]>, Option<u32>>,
+    known_short: HashMap<(u64, u64, u8), Option<u32>>,
     unlabelled: Option<u32>,
     key: Vec<u8>,
 }
@@ -106,7 +107,10 @@ impl RowLabels {
                 &self.key
             }
         };
-        if let Some(label) = self.known.get(key) {
+        let packed = packed(key);
+        if let Some(label) =
+            packed.map_or_else(|| self.known.get(key), |packed| self.known_short.get(&packed))
+        {
             return Ok(*label);
         }
         let [model, tenant, feature] =
@@ -119,8 +123,11 @@ impl RowLabels {
         } else {
             Some(table.label([model, tenant, feature, self.series_name(row)])?)
         };
-        if key.len() < 512 && self.known.len() < MAX_LABELS {
-            self.known.insert(key.into(), label);
+        if key.len() < 512 && self.known.len() + self.known_short.len() < MAX_LABELS {
+            match packed {
+                Some(packed) => self.known_short.insert(packed, label),
+                None => self.known.insert(key.into(), label),
+            };
         }
         self.unlabelled = label;
         Ok(label)
@@ -135,6 +142,16 @@ impl RowLabels {
             })
             .to_string()
     }
+}
+
+/// A short key as numbers, since WebAssembly compares bytes one at a time.
+#[inline]
+fn packed(key: &[u8]) -> Option<(u64, u64, u8)> {
+    let (first, last) = match (key.first_chunk(), key.last_chunk()) {
+        (Some(first), Some(last)) => (u64::from_le_bytes(*first), u64::from_le_bytes(*last)),
+        _ => (key.iter().fold(0, |bits, byte| bits << 8 | u64::from(*byte)), 0),
+    };
+    (key.len() <= 16).then_some((first, last, key.len() as u8))
 }
 
 /// A label that looks like an API key is replaced by a digest, so that no key is kept.

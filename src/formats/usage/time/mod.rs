@@ -47,7 +47,7 @@ impl TimeReader {
     }
 
     /// `columns` are a time, or a date and then a time of day, or a date, an hour and a minute.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, row: &Row, columns: &[usize]) -> Option<Instant> {
         let instant = match *columns {
             [column] => self.quick(row.raw(column)).or_else(|| self.read_text(&row.text(column))),
@@ -58,7 +58,7 @@ impl TimeReader {
         instant.filter(|instant| TIMES_S.contains(&instant.time_s))
     }
 
-    #[inline]
+    #[inline(always)]
     fn quick(&mut self, bytes: &[u8]) -> Option<Instant> {
         match bytes.split_first_chunk::<10>() {
             Some((date, [b'T' | b' ', time @ ..])) if date[4] == b'-' && !self.form.relative => {
