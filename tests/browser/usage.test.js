@@ -82,3 +82,13 @@ test("an import shows progress, and cancelling it leaves the plan as it was", as
   await app.idle();
   assert.deepEqual([await app.answer(), await app.page.getByTestId("import-report").count()], [before, 0]);
 });
+
+test("the report shrinks to its totals once the user moves on, and opens again", async (t) => {
+  const app = await visit(t);
+  await app.open(fixture("openai.csv"));
+  await app.view("Queue");
+  const report = app.page.getByTestId("import-report");
+  assert.match(await report.innerText(), /^Usage\s+Details\s+Requests\s+60\s[^.]*$/);
+  await report.getByRole("button", { name: "Details" }).click();
+  assert.match(await report.innerText(), /3 rows read/);
+});

@@ -11,7 +11,7 @@ use crate::{
 pub fn regret(regrets: &[Regret]) -> Chart {
     let caption = regrets.iter().min_by(|a, b| a.worst().total_cmp(&b.worst())).map(|safest| {
         format!(
-            "Regret is what a commitment costs over the best one in hindsight. Reserving {} is the safest: at worst {} a year.",
+            "Regret is what a commitment costs over the best one in hindsight, whether or not it meets the target. Reserving {} has the least: at worst {} a year.",
             words::plural(safest.reserved_gpus as f64, "GPU"),
             words::money(safest.worst()),
         )

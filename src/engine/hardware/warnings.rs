@@ -18,9 +18,10 @@ impl Deployment {
                 count(kv_tokens)
             ));
         }
-        warnings.extend(self.gap(mix, tpot_ms).map(|gap| {
-            format!("{gap} A load test would close the gap.\n{}", self.bench_command(mix, tpot_ms))
-        }));
+        warnings.extend(
+            self.gap(mix, tpot_ms)
+                .map(|gap| format!("{gap} To measure it:\n{}", self.bench_command(mix, tpot_ms))),
+        );
         warnings
     }
 

@@ -58,8 +58,13 @@ pub fn page() -> AnyView {
 }
 
 fn memo(scenario: &Scenario, plan: &Plan) -> AnyView {
-    let name =
-        Some(scenario.settings.name.clone()).filter(|name| !name.is_empty()).map(|name| format!(": {name}"));
+    let name = match (&scenario.settings.name, &scenario.profile) {
+        (name, Some(profile)) if name.is_empty() || *name == Scenario::sample().settings.name => {
+            &profile.source
+        }
+        (name, _) => name,
+    };
+    let name = (!name.is_empty()).then(|| format!(": {name}"));
     let figure =
         |headline: compare::Headline| view! { <div><dt>{headline.label}</dt><dd>{headline.shown}</dd></div> };
     let figures = [plan.headlines(), plan.further_headlines()].concat();

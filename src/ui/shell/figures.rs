@@ -94,7 +94,7 @@ fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
         .map(|it| format!("{} at {}", it.label(), words::percent(plan.settings.alerts.level(it))));
     figure(ceiling.severity.map_or("None", Severity::label))
         .tone(tone)
-        .note(format!("{} of capacity in use", words::percent(ceiling.today)))
+        .note(format!("{} of capacity used", words::percent(ceiling.today)))
         .arithmetic([
             "Capacity is all that the plan can serve: reserved GPUs, the burst cap and the providers' limits.".to_owned(),
             "Today's use is that of a busy window: the 95th percentile of the last 14 days.".to_owned(),

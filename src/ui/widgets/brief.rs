@@ -12,7 +12,7 @@ impl Brief {
     pub fn until(news: impl Fn() + 'static) -> Self {
         let is_brief = RwSignal::new(false);
         let view = Memo::new(|_| app().view.get());
-        Effect::watch(move || view.track(), move |_, _, _| is_brief.set(true), false);
+        Effect::watch(move || view.get(), move |_, _, _| is_brief.set(true), false);
         Effect::watch(news, move |_, _, _| is_brief.set(false), false);
         Self(is_brief)
     }

@@ -8,6 +8,7 @@ use crate::engine::{
         trial::{Period, Trial},
     },
     sim::Report,
+    words,
 };
 
 /// A period with more requests than this is sampled.
@@ -36,6 +37,18 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// What was wrong with this fleet, if the one that passed costs much more.
+    pub(super) fn why_dearer(&self, best: &Self) -> Option<String> {
+        (best.outcome.cost.per_month > 1.1 * self.outcome.cost.per_month).then(|| {
+            format!(
+                " The estimate's own choice, at {}, missed {} at worst. {}",
+                words::money(self.outcome.cost.per_month),
+                words::percent(self.busiest_missed_share.max(self.simulated_missed_share)),
+                self.bottleneck,
+            )
+        })
+    }
+
     pub(super) fn rules_out(&self, other: &Outcome) -> bool {
         let (fleet, own) = (other.fleet, self.outcome.fleet);
         match self.passes {

@@ -1,7 +1,7 @@
 //! Which candidate to simulate next. A poor guess costs time, and never a wrong verdict.
 
 use super::Checked;
-use crate::engine::plan::Outcome;
+use crate::engine::plan::{FleetSize, Outcome, Tiers};
 
 /// The chance that a candidate passes: its estimated misses, corrected by how far off the estimate
 /// was on the fleets nearest to it.
@@ -33,4 +33,23 @@ pub fn most_promising(
         .map(|candidate| (saving(candidate), *candidate))
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
+}
+
+/// The fleet between the best and the dearest that failed, if their costs are over `gap` times apart.
+/// Halving makes headway even where the estimate is far off.
+pub fn halfway(tiers: &Tiers, best: &Checked, tried: &[Checked], gap: f64) -> Option<Outcome> {
+    let cost = |checked: &Checked| checked.outcome.cost.per_month;
+    let failures = tried.iter().filter(|checked| !checked.passes && cost(checked) < cost(best));
+    let failed = failures
+        .max_by(|a, b| cost(a).total_cmp(&cost(b)))
+        .filter(|failed| cost(best) > gap * cost(failed))?;
+    let (low, high) = (failed.outcome.fleet, best.outcome.fleet);
+    let middle = |a: u32, b: u32| (f64::from(a.max(1)) * f64::from(b)).sqrt().round() as u32;
+    let committed = middle(low.committed_replicas, high.committed_replicas);
+    let between = tiers.outcome(FleetSize::up_to(
+        &tiers.settings,
+        committed,
+        low.max_replicas().max(high.max_replicas()),
+    ));
+    tried.iter().all(|checked| !checked.rules_out(&between)).then_some(between)
 }

@@ -19,6 +19,9 @@ const REQUEST_BUDGET: f64 = 5e7;
 const MAX_ROUNDS: usize = 80;
 /// After this many failures and no pass, the largest fleet settles whether any can pass.
 const PATIENCE: usize = 4;
+/// A fleet that passes may cost so many times the dearest that failed before the gap is halved: while
+/// the budget lasts, and after it.
+const WIDEST_GAP: (f64, f64) = (1.3, 1.05);
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Recommendation {
@@ -75,10 +78,12 @@ impl Plan {
                     likely.or(open.contains(&largest).then_some(largest))
                 }
                 Some(best) if spent < 1.0 && tried.len() < MAX_ROUNDS => {
-                    guess::most_promising(&open, best.outcome.cost.per_month, chance)
+                    guess::halfway(&self.tiers, best, &tried, WIDEST_GAP.0)
+                        .or_else(|| guess::most_promising(&open, best.outcome.cost.per_month, chance))
                 }
                 // No rule of thumb that might pass is left untried.
-                Some(_) => rules.iter().find(|rule| chance(rule) >= 0.05).copied(),
+                Some(best) => guess::halfway(&self.tiers, best, &tried, WIDEST_GAP.1)
+                    .or_else(|| rules.iter().find(|rule| chance(rule) >= 0.05).copied()),
             };
         }
         let verdict = self.verdict(best.as_ref(), &tried);
@@ -91,11 +96,12 @@ impl Plan {
                 "There is no demand, so the cheapest plan is to buy nothing.".to_owned()
             }
             (Some(best), _) => format!(
-                "{} Simulated with its bursts it costs {}, and {} of requests miss the target ({} in the busiest stretch).",
+                "{} Simulated with its bursts it costs {}, and {} of requests miss the target ({} in the busiest stretch).{}",
                 self.describe(&best.outcome),
                 words::money(best.simulated_cost_per_month),
                 words::percent(best.simulated_missed_share),
                 words::percent(best.busiest_missed_share),
+                tried.first().and_then(|first| first.why_dearer(best)).unwrap_or_default(),
             ),
             (None, Some(last)) if self.need().can_meet_target => format!(
                 "No plan meets the target: even with {} reserved, {} of requests miss it. {}",
