@@ -2,7 +2,7 @@
 //!
 //! The fixtures are never edited or made anew. A later version of a format gets a folder of its own.
 
-use std::{fs, path::PathBuf};
+use std::fs;
 
 use loadline::{
     engine::{
@@ -17,17 +17,10 @@ use loadline::{
 };
 use serde_json::{Map, Value, json};
 
-use crate::{
-    common::{assert_close, project_file},
-    random::{Random, keys},
-};
-
-fn path(name: &str) -> PathBuf {
-    project_file("tests/fixtures/share/v1").join(name)
-}
+use crate::common::{assert_close, project_file};
 
 fn fixture(name: &str) -> String {
-    fs::read_to_string(path(name)).unwrap()
+    fs::read_to_string(project_file("tests/fixtures/share/v1").join(name)).unwrap()
 }
 
 fn file(name: &str) -> Scenario {
@@ -109,41 +102,4 @@ fn defaults(table: &Table, path: &str) -> Map<String, Value> {
         }
     }
     found
-}
-
-/// How the fixtures were made. It refuses to write over them.
-#[test]
-#[ignore = "writes fixtures"]
-fn freeze() {
-    fs::create_dir(path("")).unwrap();
-    let write = |name: &str, text: String| fs::write(path(name), text.trim_end().to_owned() + "\n").unwrap();
-    write("defaults.json", format!("{:#}", Value::Object(defaults(Settings::TABLE, ""))));
-
-    let mut random = Random::new(1);
-    let mut every_key = Scenario::sample();
-    for (key, kind) in keys() {
-        every_key.settings = every_key.settings.with(&key, random.value(kind)).unwrap_or(every_key.settings);
-    }
-    write("every-key.toml", scenario_file::write(&every_key));
-    write("every-key-link.txt", link::encode(&every_key));
-
-    let usage = std::iter::repeat_with(|| random.profile(240)).find(|usage| {
-        let is_rich = usage.from_log && usage.tenants.len() == 2 && !usage.missing.is_empty();
-        let is_small = usage.loads.iter().all(|load| (1.0..=1e3).contains(&load.requests))
-            && usage.loads[0].requests > 3.0;
-        is_rich && is_small && usage.timeline.step_s == 3_600 && usage.timeline.start_s > 0
-    });
-    let scenario = Scenario { profile: usage, ..Scenario::sample() };
-    let (exact, short) = (link::encode(&scenario), link::encode_short(&scenario, 2_000).fragment);
-    let record = Record::new(
-        &scenario.settings,
-        Some(exact.as_str().into()),
-        "2026-05-01".into(),
-        "Reserve 2 GPUs.".into(),
-    );
-    write("scenario.toml", scenario_file::write(&scenario));
-    write("link.txt", exact);
-    write("record.json", record.to_json());
-    write("short-link-opened.toml", scenario_file::write(&link::decode(&short).unwrap()));
-    write("short-link.txt", short);
 }

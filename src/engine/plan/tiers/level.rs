@@ -25,11 +25,15 @@ impl Tiers {
         let mut level = Level::default();
         let mut over_rate_limits = 0.0;
         for window in &self.busy {
-            let above = (window.wanted - replicas).max(0.0);
-            level.burst_replica_s += above * window_s + above.min(window.started) * delay_s;
-            let requests_per_replica = window.requests / window.need;
-            level.requests_above += (window.need - replicas).max(0.0) * requests_per_replica;
-            over_rate_limits += (window.need - replicas - window.api_room).max(0.0) * requests_per_replica;
+            if window.wanted > replicas {
+                let above = window.wanted - replicas;
+                level.burst_replica_s += above * window_s + above.min(window.started) * delay_s;
+            }
+            if window.need > replicas {
+                let (above, requests_per_replica) = (window.need - replicas, window.requests / window.need);
+                level.requests_above += above * requests_per_replica;
+                over_rate_limits += (above - window.api_room).max(0.0) * requests_per_replica;
+            }
             let missed = self.missed_at(window, replicas);
             if missed > 0.0 {
                 level.missed_as_cap += missed;

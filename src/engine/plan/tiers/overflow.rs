@@ -33,7 +33,9 @@ impl Tiers {
                     .collect(),
                 None => {
                     let windows = self.windows.loads.iter().zip(&self.need.replicas);
-                    windows.map(|(load, need)| *load * ratio(need - replicas, *need).max(0.0)).collect()
+                    let share_above =
+                        |need: f64| if need > replicas { ratio(need - replicas, need) } else { 0.0 };
+                    windows.map(|(load, need)| *load * share_above(*need)).collect()
                 }
             };
             let admitted_shares = provider.admitted_shares(&offered, &self.windows.timeline);
