@@ -42,6 +42,7 @@ pub fn run(args: &Args) -> Result<Output> {
         let found = finish(plan.recommend(loaded.simulator(), |_| ()));
         output.text += &text::recommendation(&found);
         output.json["cheapest"] = cheapest(found.best.as_ref().map(|best| json!(best)), &found.verdict, true);
+        output.json["cheapest"]["busiest_missed_share"] = json!(found.busiest_missed_share);
         output.json["cheapest"]["tried"] = json!(found.tried);
     }
     if args.check {

@@ -118,3 +118,13 @@ test("a plan that misses the target offers the search for one that meets it", as
   await press(app, "Apply");
   assert.equal(await app.stat("Speed target"), "Met");
 });
+
+test("a plan that misses only at the peak is said to meet the target overall", async (t) => {
+  // One hour in 60 days brings five times the load, and 0.35% of all requests.
+  const hours = Array.from({ length: 1_440 }, (_, hour) => `${hour * 3_600},${hour === 700 ? 25_000 : 5_000}\n`);
+  const usage = temporaryFile("hours.csv", `bucket_start_s,requests\n${hours.join("")}`);
+  const fleet = "[fleet]\nreserved_replicas = 1\nmax_burst_replicas = 0\n[deployment]\nmax_batch = 8\n[demand.burst]\npreset = 'steady'";
+  const app = await open(t, temporaryFile("plan.toml", fleet), "--usage", usage);
+  assert.equal(await app.stat("Speed target"), "Met");
+  assert.match(await app.page.locator(".answer").innerText(), /Overall; not at the peak/);
+});

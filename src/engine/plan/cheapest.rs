@@ -7,7 +7,7 @@ use super::{
 use crate::engine::{stats::Ranked, words};
 
 /// Commitments that cost no more than this over the optimum count as equally good.
-const NEAR_OPTIMUM: f64 = 0.02;
+pub(super) const NEAR_OPTIMUM: f64 = 0.02;
 /// Up to this many replicas at the peak, every count is tried.
 const GRID_STEPS: u32 = 24;
 

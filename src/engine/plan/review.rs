@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::{Plan, Resource, Severity, trial::Trial};
 use crate::engine::{sim::Report, words};
 
-/// A review runs unattended, so it affords a larger sample than a search does.
-const REVIEW_REQUESTS: f64 = 3e7;
+/// The sample for a review, which runs unattended, and for a close call in a search.
+pub(super) const REVIEW_REQUESTS: f64 = 3e7;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Review {

@@ -108,9 +108,15 @@ fn speed() -> String {
         words::duration(target.tpot_ms / 1e3),
     );
     match app().simulation.fresh() {
-        Some(run) => [vec![run.report.verdict(), promise], run.report.notes(), run.report.warnings()]
-            .concat()
-            .join(" "),
+        Some(run) => [
+            vec![run.report.verdict()],
+            Vec::from_iter(run.describe_overall()),
+            vec![promise],
+            run.report.notes(),
+            run.report.warnings(),
+        ]
+        .concat()
+        .join(" "),
         None => format!("Not checked by simulation yet. {promise}"),
     }
 }

@@ -53,7 +53,9 @@ fn target(plan: &Plan) -> Figure {
             words::percent(plan.missed_share)
         ),
     ];
-    let Some(result) = app().simulation.fresh() else {
+    let is_pending =
+        |report: &Report| app().simulation.task.is_running() && plan.may_meet_target_despite(report);
+    let Some(result) = app().simulation.fresh().filter(|result| !is_pending(&result.report)) else {
         let note = if app().simulation.task.is_running() {
             "Estimate; simulating…"
         } else {
@@ -70,6 +72,10 @@ fn target(plan: &Plan) -> Figure {
         report.clock.instant(report.from_s),
         words::percent(report.missed_share),
     ));
+    steps.extend(result.describe_overall());
+    if result.meets_target() && !report.meets_target {
+        return verdict(true).tone(Tone::Warn).note("Overall; not at the peak").arithmetic(steps);
+    }
     let agree = report.meets_target == plan.meets_target();
     steps.extend((!agree).then(|| "The two disagree, and the simulation decides.".to_owned()));
     let note = match (agree, report.is_whole_period) {

@@ -8,7 +8,7 @@ pub fn next_step() -> AnyView {
     let api_cost = Memo::new(|_| app().plan.read().far_cheaper_api_cost().map(words::money));
     let is_missed = Memo::new(|_| {
         app().plan.read().fleet.max_gpus > 0
-            && app().simulation.result.read().as_ref().is_some_and(|run| !run.report.meets_target)
+            && app().simulation.result.read().as_ref().is_some_and(|run| !run.meets_target())
     });
     let step = move || {
         let (text, action): (String, fn()) = match api_cost.get() {

@@ -7,10 +7,14 @@ use gloo::timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use loadline::{
     engine::{
-        plan::trial::{Period, Trial},
+        plan::{
+            Checked,
+            trial::{Period, Trial},
+        },
         scenario::Scenario,
         sim::Report,
         stats::sort_by,
+        words,
     },
     worker::jobs::simulate::Simulate,
 };
@@ -21,13 +25,33 @@ use crate::workers;
 /// Inputs have settled when they have not changed for this long.
 const SETTLE_MS: u32 = 250;
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Simulated {
     pub scenario: Arc<Scenario>,
     pub period: Period,
     /// Whether the imported requests themselves were replayed.
     pub replayed: bool,
     pub report: Report,
+    /// The whole period, by a sample, where the busiest stretch misses the target and the whole may not.
+    pub overall: Option<Checked>,
+}
+
+impl Simulated {
+    pub fn meets_target(&self) -> bool {
+        let allowed_share = 1.0 - self.report.target.percentile / 100.0;
+        self.overall
+            .as_ref()
+            .map_or(self.report.meets_target, |overall| overall.simulated_missed_share <= allowed_share)
+    }
+
+    pub fn describe_overall(&self) -> Option<String> {
+        let share = words::percent(self.overall.as_ref()?.simulated_missed_share);
+        let verdict =
+            if self.meets_target() { "so the target is met over the period" } else { "which misses it too" };
+        Some(format!(
+            "That is the busiest stretch alone. Of all the period's requests {share} are too slow, {verdict}."
+        ))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -60,10 +84,16 @@ impl Simulation {
         self.task.start(async move {
             TimeoutFuture::new(delay_ms).await;
             let (scenario, replayed) = (app().scenario.get_untracked(), app().can_replay.get_untracked());
+            let (plan, simulate) = (app().plan.get_untracked(), self.task.simulator());
             let trial = Trial::new(&scenario.settings, period);
             let job = Simulate { trial, profile: scenario.profile.clone(), replay: replayed };
             let report = self.task.run(&job, &[]).await?;
-            self.result.set(Some(Arc::new(Simulated { scenario, period, replayed, report })));
+            let first = Arc::new(Simulated { scenario, period, replayed, report, overall: None });
+            self.result.set(Some(first.clone()));
+            if plan.may_meet_target_despite(&first.report) {
+                let overall = Some(plan.check(plan.outcome(), &simulate).await);
+                self.result.set(Some(Arc::new(Simulated { overall, ..Simulated::clone(&first) })));
+            }
             Ok(())
         });
     }

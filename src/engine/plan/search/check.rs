@@ -1,12 +1,9 @@
-//! Whether one fleet meets the target, over the whole period and in its busiest stretch.
+//! Whether one fleet meets the target, over the whole period.
 
 use serde::Serialize;
 
 use crate::engine::{
-    plan::{
-        Outcome, Plan,
-        trial::{Period, Trial},
-    },
+    plan::{Outcome, Plan, review::REVIEW_REQUESTS, trial::Trial},
     sim::Report,
     words,
 };
@@ -14,26 +11,28 @@ use crate::engine::{
 /// A period with more requests than this is sampled.
 pub(super) const SAMPLE_REQUESTS: f64 = 4e6;
 /// A sample may use this part of the misses that the target allows. The rest is for its error.
-const SAMPLE_MARGIN: f64 = 0.75;
+const SAMPLE_MARGIN: f64 = 0.8;
+/// A sample that passes with more than this part of them is too small to tell.
+const CLEAR_PASS: f64 = 0.25;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Checked {
     #[serde(flatten)]
     pub outcome: Outcome,
-    /// Over the whole period.
     pub simulated_missed_share: f64,
-    pub busiest_missed_share: f64,
     /// Fleets are ranked by `outcome.cost`, which has no sampling error.
     pub simulated_cost_per_month: f64,
     /// Whether the whole period's figure comes from a sample of stretches.
     pub is_sampled: bool,
     pub passes: bool,
-    /// What held requests up in the busiest stretch, in a sentence.
+    /// What held requests up where most of them missed, in a sentence.
     pub bottleneck: String,
     #[serde(skip)]
     pub(super) judged_share: f64,
     #[serde(skip)]
     pub(super) requests: u64,
+    #[serde(skip)]
+    pub(super) sample_requests: f64,
 }
 
 impl Checked {
@@ -41,9 +40,9 @@ impl Checked {
     pub(super) fn why_dearer(&self, best: &Self) -> Option<String> {
         (best.outcome.cost.per_month > 1.1 * self.outcome.cost.per_month).then(|| {
             format!(
-                " The estimate's own choice, at {}, missed {} at worst. {}",
+                " The estimate's own choice, at {}, missed {}. {}",
                 words::money(self.outcome.cost.per_month),
-                words::percent(self.busiest_missed_share.max(self.simulated_missed_share)),
+                words::percent(self.simulated_missed_share),
                 self.bottleneck,
             )
         })
@@ -61,29 +60,48 @@ impl Checked {
 }
 
 impl Plan {
+    /// Whether the whole period may meet the target though this run of a part of it does not.
+    pub fn may_meet_target_despite(&self, report: &Report) -> bool {
+        !report.is_whole_period
+            && !report.meets_target
+            && self.missed_share <= 2.0 * self.tiers.allowed_missed_share()
+    }
+
     pub async fn check(
         &self,
         outcome: Outcome,
         simulate: &impl AsyncFn(Vec<Trial>) -> Vec<Report>,
     ) -> Checked {
+        let first = self.check_on(SAMPLE_REQUESTS, outcome, simulate).await;
+        let is_close = first.simulated_missed_share > CLEAR_PASS * self.tiers.allowed_missed_share();
+        if first.passes && first.is_sampled && is_close {
+            self.check_on(REVIEW_REQUESTS, outcome, simulate).await
+        } else {
+            first
+        }
+    }
+
+    pub(super) async fn check_on(
+        &self,
+        requests: f64,
+        outcome: Outcome,
+        simulate: &impl AsyncFn(Vec<Trial>) -> Vec<Report>,
+    ) -> Checked {
         let settings = outcome.fleet.applied_to(&self.settings);
-        let sample = self.sample(&settings, outcome.fleet, SAMPLE_REQUESTS);
-        let reports =
-            simulate([vec![Trial::new(&settings, Period::Busiest)], sample.trials.clone()].concat()).await;
-        let (busiest, whole) = (reports.first(), reports.get(1..).unwrap_or_default());
-        let (simulated_missed_share, is_sampled) = (sample.missed_share(whole), !sample.is_whole_period());
-        let busiest_missed_share = busiest.map_or(1.0, |report| report.missed_share);
+        let sample = self.sample(&settings, outcome.fleet, requests);
+        let reports = simulate(sample.trials.clone()).await;
+        let (simulated_missed_share, is_sampled) = (sample.missed_share(&reports), !sample.is_whole_period());
+        let worst = reports.iter().max_by(|a, b| a.missed_share.total_cmp(&b.missed_share));
         let margin = if is_sampled { SAMPLE_MARGIN } else { 1.0 };
         Checked {
             outcome,
             simulated_missed_share,
-            busiest_missed_share,
-            simulated_cost_per_month: sample.cost_per_month(whole, outcome.cost.per_month),
+            simulated_cost_per_month: sample.cost_per_month(&reports, outcome.cost.per_month),
             is_sampled,
-            passes: sample.meets_target(whole, margin * self.tiers.allowed_missed_share())
-                && busiest.is_some_and(|report| report.meets_target),
-            bottleneck: busiest.map(Report::describe_bottleneck).unwrap_or_default(),
-            judged_share: busiest_missed_share.max(simulated_missed_share / margin),
+            sample_requests: requests,
+            passes: sample.meets_target(&reports, margin * self.tiers.allowed_missed_share()),
+            bottleneck: worst.map(Report::describe_bottleneck).unwrap_or_default(),
+            judged_share: simulated_missed_share / margin,
             requests: reports.iter().map(|report| report.requests.offered).sum(),
         }
     }

@@ -6,6 +6,7 @@
 
 mod check;
 mod guess;
+mod settle;
 
 use serde::Serialize;
 
@@ -15,7 +16,7 @@ use super::{FleetSize, HeadroomLevel, Outcome, Plan, Roi, trial::Trial};
 use crate::engine::{sim::Report, stats::sort_by, words};
 
 /// The search stops after simulating this many requests, once it has a fleet that passes.
-const REQUEST_BUDGET: f64 = 5e7;
+const REQUEST_BUDGET: f64 = 4e7;
 const MAX_ROUNDS: usize = 80;
 /// After this many failures and no pass, the largest fleet settles whether any can pass.
 const PATIENCE: usize = 4;
@@ -27,6 +28,8 @@ const WIDEST_GAP: (f64, f64) = (1.3, 1.05);
 pub struct Recommendation {
     /// `None` if no fleet meets the target.
     pub best: Option<Checked>,
+    /// The share of requests that it misses in the busiest stretch, where the target need not hold.
+    pub busiest_missed_share: Option<f64>,
     /// In the order in which they were simulated.
     pub tried: Vec<Checked>,
     /// Whether every cheaper candidate was ruled out.
@@ -44,8 +47,8 @@ impl Plan {
         let commitments = self.tiers.commitments();
         let largest = self.tiers.outcome(FleetSize::new(&self.settings, self.tiers.ample_replicas(), 0));
         let mut rules: Vec<Outcome> = self.rules_of_thumb().into_iter().map(|rule| rule.outcome).collect();
-        let mut open =
-            [commitments.candidates(&self.tiers), rules.clone(), vec![self.outcome(), largest]].concat();
+        let (candidates, all_rules) = (commitments.candidates(&self.tiers), rules.clone());
+        let mut open = [candidates.clone(), rules.clone(), vec![self.outcome(), largest]].concat();
         if !self.need().can_meet_target {
             open.retain(|candidate| candidate.fleet.max_gpus == 0);
         }
@@ -86,27 +89,29 @@ impl Plan {
                     .or_else(|| rules.iter().find(|rule| chance(rule) >= 0.05).copied()),
             };
         }
-        let verdict = self.verdict(best.as_ref(), &tried);
-        Recommendation { best, tried, is_exhaustive: open.is_empty(), verdict }
+        let settled = self.settle(&mut tried, (&candidates, &all_rules), &simulate).await;
+        let verdict = self.verdict(settled.as_ref().map(|(best, share)| (best, *share)), &tried);
+        let (best, busiest_missed_share) = settled.unzip();
+        Recommendation { best, busiest_missed_share, tried, is_exhaustive: open.is_empty(), verdict }
     }
 
-    fn verdict(&self, best: Option<&Checked>, tried: &[Checked]) -> String {
+    fn verdict(&self, best: Option<(&Checked, f64)>, tried: &[Checked]) -> String {
         match (best, tried.last()) {
             _ if !self.has_demand() => {
                 "There is no demand, so the cheapest plan is to buy nothing.".to_owned()
             }
-            (Some(best), _) => format!(
+            (Some((best, busiest_missed_share)), _) => format!(
                 "{} Simulated with its bursts it costs {}, and {} of requests miss the target ({} in the busiest stretch).{}",
                 self.describe(&best.outcome),
                 words::money(best.simulated_cost_per_month),
                 words::percent(best.simulated_missed_share),
-                words::percent(best.busiest_missed_share),
+                words::percent(busiest_missed_share),
                 tried.first().and_then(|first| first.why_dearer(best)).unwrap_or_default(),
             ),
             (None, Some(last)) if self.need().can_meet_target => format!(
                 "No plan meets the target: even with {} reserved, {} of requests miss it. {}",
                 words::plural(last.outcome.fleet.reserved_gpus as f64, "GPU"),
-                words::percent(last.simulated_missed_share.max(last.busiest_missed_share)),
+                words::percent(last.simulated_missed_share),
                 last.bottleneck,
             ),
             (None, _) => self.why_no_plan(),

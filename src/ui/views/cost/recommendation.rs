@@ -54,7 +54,7 @@ pub fn card() -> AnyView {
         match (has_result.get(), is_stale.get()) {
         (true, _) => search.read(|found| found.verdict.clone()),
         (_, true) => "The inputs have changed since the last search. Search again for a plan that fits them.".to_owned(),
-        _ => "Starts from the estimate below, and tries reserved counts and burst caps request by request. It takes about ten seconds.".to_owned(),
+        _ => "Starts from the estimate below, and tries reserved counts and burst caps request by request. It takes from a few seconds to a minute.".to_owned(),
     }
     };
     let against_plan = move || {
@@ -103,12 +103,11 @@ fn fleets(found: &Recommendation) -> TableData {
             words::money(checked.outcome.cost.per_month),
             words::money(checked.simulated_cost_per_month),
             words::percent(checked.simulated_missed_share),
-            words::percent(checked.busiest_missed_share),
             met_or_missed(checked.passes),
         ]
     };
     TableData::new(
-        ["GPUs", "A month, estimated", "Simulated", "Missed in all", "In the busiest stretch", "Target"],
+        ["GPUs", "A month, estimated", "Simulated", "Requests missed", "Target"],
         found.tried.iter().map(row),
     )
     .mark(found.tried.iter().position(|checked| Some(checked) == found.best.as_ref()))

@@ -60,6 +60,7 @@ fn summary(link: ChartLink) -> AnyView {
         <Card title="Request by request" actions=actions>
             <div class="stack" class:updating=move || simulation.fresh().is_none()>
                 <p class=tone>{move || told(Report::verdict).unwrap_or("No simulation has finished yet.".to_owned())}</p>
+                {move || simulation.result.get()?.describe_overall().map(|text| view! { <p>{text}</p> })}
                 <p data-testid="bottleneck">{move || told(Report::describe_bottleneck)}</p>
                 <p class="hint">{move || told(notes)}</p>
             </div>
