@@ -1,5 +1,5 @@
 // How long the page takes to recommend a plan, and how that plan fares on real usage: over the whole
-// period with another seed, beside every rule of thumb that is estimated to cost less.
+// period with another seed, beside the rules of thumb that are estimated to cost less.
 
 import { withApp } from "../tests/browser/support/page.js";
 import { corpus, loadlineJson, needsCorpus } from "../tests/browser/support/project.js";
@@ -58,9 +58,14 @@ function compare(file, scale) {
 
   const holds = simulate("Recommended", cheapest);
   /** @type {(Fleet & {name: string})[]} */
-  const byCost = rules.toSorted((/** @type {Fleet} */ a, /** @type {Fleet} */ b) => a.cost.per_month - b.cost.per_month);
-  const firstToPass = byCost.find((rule) => simulate(rule.name, rule));
-  const isCheapest = !firstToPass || firstToPass.cost.per_month >= cheapest.cost.per_month;
+  let cheaper = rules.filter((/** @type {Fleet} */ rule) => rule.cost.per_month < cheapest.cost.per_month);
+  cheaper.sort((a, b) => b.cost.per_month - a.cost.per_month);
+  // A fleet that misses the target speaks for those with no more reserved and no more in all.
+  while (cheaper.length > 0 && !simulate(cheaper[0].name, cheaper[0])) {
+    const [missed] = cheaper;
+    cheaper = cheaper.filter((rule) => rule.reserved_gpus > missed.reserved_gpus || rule.max_gpus > missed.max_gpus);
+  }
+  const isCheapest = cheaper.length === 0;
   console.log(`  The recommendation ${holds ? "holds" : "FAILS"}, and ${isCheapest ? "no" : "A"} rule that meets the target is cheaper.`);
   if (!holds || !isCheapest) process.exitCode = 1;
 }
