@@ -77,7 +77,7 @@ test("a log gives percentiles from a second up, and a zone moves the busiest hou
 test("an import shows progress, and cancelling it leaves the plan as it was", async (t) => {
   const app = await visit(t);
   const before = await app.answer();
-  await app.page.getByTestId("open").setInputFiles(temporaryFile("long.csv", requestLog(3_000_000)));
+  await app.page.getByTestId("open").setInputFiles(temporaryFile("long.csv", requestLog(8_000_000)));
   await app.page.getByRole("progressbar", { name: /Reading long.csv/ }).locator("..").getByRole("button", { name: "Cancel" }).click();
   await app.idle();
   assert.deepEqual([await app.answer(), await app.page.getByTestId("import-report").count()], [before, 0]);
