@@ -45,7 +45,7 @@ async function assertSameAsCli(app, args) {
       assert.ok(output.includes(bits), `${measure}.${figure} is ${native[measure][figure]} natively`);
     }
   }
-  if (native.meets_target) assert.equal(await app.stat("Speed target"), "Met");
+  assert.equal(await app.stat("Speed target"), native.meets_target ? "Met" : "Missed");
 }
 
 /** Each view has charts, and each chart a caption and something drawn in colour or as a line. @param {App} app */
