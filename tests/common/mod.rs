@@ -10,6 +10,7 @@ use std::{
     process::{Command, Output},
 };
 
+use loadline::engine::demand::{Load, Profile, Timeline};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -43,6 +44,26 @@ pub fn loadline_json(args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Value
     let output = loadline(args.into_iter().map(|arg| arg.as_ref().to_owned()).chain(["--json".into()]));
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Usage with a load for each step, and with requests, input and output all given.
+pub fn profile(source: &str, timeline: Timeline, loads: Vec<Load>) -> Profile {
+    Profile {
+        source: source.to_owned(),
+        covered_s: (timeline.time_s(0), timeline.end_s()),
+        timeline,
+        loads,
+        missing: Vec::new(),
+        has_requests: true,
+        has_input: true,
+        has_output: true,
+        from_log: false,
+        rounded: false,
+        sizes: Vec::new(),
+        burstiness: None,
+        tenants: Vec::new(),
+        median_tenant_share: None,
+    }
 }
 
 #[track_caller]

@@ -7,7 +7,11 @@ use loadline::engine::{
     scenario::Scenario,
 };
 
-use crate::{assert_assumes, common::assert_close, requests, scenario};
+use crate::{
+    assert_assumes,
+    common::{assert_close, profile},
+    requests, scenario,
+};
 
 /// 2026-01-05, a Monday, at midnight UTC.
 pub const MONDAY_S: i64 = 1_767_571_200;
@@ -15,22 +19,7 @@ pub const MONDAY_S: i64 = 1_767_571_200;
 /// Buckets of requests that each have 100 tokens in and 10 out.
 pub fn buckets(start_s: i64, step_s: u32, counts: &[f64]) -> Profile {
     let timeline = Timeline { clock: Clock::utc(), start_s, step_s, len: counts.len() };
-    Profile {
-        source: "usage.csv".to_owned(),
-        covered_s: (timeline.time_s(0), timeline.end_s()),
-        timeline,
-        loads: counts.iter().map(|count| Load::request(100.0, 10.0) * *count).collect(),
-        missing: Vec::new(),
-        has_requests: true,
-        has_input: true,
-        has_output: true,
-        from_log: false,
-        rounded: false,
-        sizes: Vec::new(),
-        burstiness: None,
-        tenants: Vec::new(),
-        median_tenant_share: None,
-    }
+    profile("usage.csv", timeline, counts.iter().map(|count| Load::request(100.0, 10.0) * *count).collect())
 }
 
 pub fn with_usage(text: &str, profile: Profile) -> Scenario {

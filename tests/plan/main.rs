@@ -14,7 +14,7 @@ mod tiers;
 use std::sync::Arc;
 
 use loadline::engine::{
-    demand::{Clock, Load, Profile, Timeline},
+    demand::{Clock, Load, Timeline},
     plan::{Plan, Scenario, Settings},
 };
 
@@ -28,22 +28,7 @@ fn hourly(need: &[f64], assignments: &[&str]) -> Scenario {
             * (need * PER_REPLICA)
     };
     let timeline = Timeline { clock: Clock::Relative, start_s: 0, step_s: 3_600, len: need.len() };
-    let profile = Profile {
-        source: "hours".to_owned(),
-        covered_s: (0.0, timeline.end_s()),
-        timeline,
-        loads: need.iter().map(load).collect(),
-        missing: Vec::new(),
-        has_requests: true,
-        has_input: true,
-        has_output: true,
-        from_log: false,
-        rounded: false,
-        sizes: Vec::new(),
-        burstiness: None,
-        tenants: Vec::new(),
-        median_tenant_share: None,
-    };
+    let profile = common::profile("hours", timeline, need.iter().map(load).collect());
     let fixed = ["deployment.flat.output_tokens_per_s=100", "demand.window=1h", "demand.burst.preset=steady"];
     let neutral = Settings::from_document(serde_json::json!({})).unwrap();
     let settings = fixed
