@@ -46,6 +46,8 @@ section! {
         use_threshold: Option<f64> = None => Param::share("Move on at use", 0.05, 1.0);
         /// When routing by wait, the longest that a request is expected to queue for a tier. Left out: chosen with the fleet, or 500 ms.
         max_wait_ms: Option<f64> = None => Param::number("Move on at wait", "ms", 0.0, 3.6e6).log_slider(10.0, 60_000.0);
+        /// Which replica gets a request. Left out: the least loaded, or by prefix where that lets a recommended fleet be smaller.
+        replica_by: Option<ReplicaBy> = None => Param::choice("Choose a replica", ReplicaBy::OPTIONS);
     }
 }
 
@@ -64,6 +66,15 @@ choice! {
     pub enum RouteBy {
         Use = ("use", "Use"),
         Wait = ("wait", "Expected wait"),
+    }
+}
+
+choice! {
+    pub enum ReplicaBy {
+        LeastLoaded = ("least_loaded", "By load"),
+        Random = ("random", "At random"),
+        RoundRobin = ("round_robin", "In turn"),
+        Prefix = ("prefix", "By prefix"),
     }
 }
 

@@ -17,6 +17,8 @@ section! {
         step_token_budget: Option<u32> = None => Param::whole("Step budget", "tokens", 1.0, 1e7).log_slider(256.0, 65_536.0);
         /// Tokens that a replica's attention cache (KV memory) holds. Left out: as fitted or estimated, or no limit.
         kv_tokens: Option<u64> = None => Param::whole("KV memory", "tokens", 1.0, 1e12).log_slider(1e4, 1e8);
+        /// Keeps prompts in spare KV memory, so that what a later one repeats is not read again. Off: every prompt is read in full.
+        prefix_cache: bool = true => Param::flag("Prefix cache");
         /// What a step costs, from a preset, from a benchmark or typed in.
         step_ms: Option<StepCost> = None => Param::table("Step cost", StepCost::TABLE);
         /// One throughput figure in place of a step cost.
