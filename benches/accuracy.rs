@@ -4,10 +4,18 @@
 mod capacity;
 #[path = "accuracy/estimates.rs"]
 mod estimates;
+#[path = "accuracy/fleet.rs"]
+mod fleet;
 #[path = "accuracy/held_out.rs"]
 mod held_out;
 #[path = "accuracy/limits.rs"]
 mod limits;
+#[path = "accuracy/prefix_cache.rs"]
+mod prefix_cache;
+#[path = "accuracy/replicas.rs"]
+mod replicas;
+#[path = "accuracy/routing.rs"]
+mod routing;
 #[path = "accuracy/sweeps.rs"]
 mod sweeps;
 
@@ -17,12 +25,17 @@ use std::env;
 type Part = (&'static str, fn(&sweeps::Corpus));
 
 fn main() {
-    let parts: [Part; 8] = [
+    let parts: [Part; _] = [
         ("held-out", held_out::print),
         ("other-sweeps", held_out::print_other_sweeps),
         ("distance", held_out::print_by_distance),
         ("saturation", limits::print_saturation),
         ("replays", limits::print_replays),
+        ("hit-rates", prefix_cache::print_hit_rates),
+        ("routing", routing::print),
+        ("replicas", replicas::print),
+        ("cached-flow", prefix_cache::print_flow),
+        ("cached-speed", |_| prefix_cache::print_speed()),
         ("estimates", estimates::print),
         ("capacity", |_| capacity::print()),
         ("speed", held_out::print_speed),

@@ -19,6 +19,10 @@ impl Corpus {
         root.is_dir().then_some(Self(root))
     }
 
+    pub fn file(&self, path: &str) -> PathBuf {
+        self.0.join(path)
+    }
+
     /// The files of a folder whose names begin so, by name.
     pub fn read(&self, folder: &str, prefix: &str) -> Vec<(String, Results)> {
         let names = fs::read_dir(self.0.join(folder))

@@ -91,7 +91,8 @@ fn grid(workload: &Workload) -> Vec<Design> {
                 .iter()
                 .flat_map(|routing| scalings.as_flattened().iter().map(move |scaling| (*routing, *scaling)))
             {
-                let design = Design { fleet, routing, scaling }.with_fleet(settings, fleet);
+                let design =
+                    Design { routing, scaling, ..Design::new(settings, fleet) }.with_fleet(settings, fleet);
                 if !designs.contains(&design) {
                     designs.push(design);
                 }

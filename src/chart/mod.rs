@@ -35,6 +35,8 @@ pub use text::FONT_PX;
 
 // The charts of each view.
 
+pub mod cache;
+
 pub mod cost;
 
 pub mod demand;

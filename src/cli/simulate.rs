@@ -81,13 +81,18 @@ pub fn run(args: &Args) -> Result<Output> {
         "cost_per_month",
         "burst_replica_hours",
         "preemptions",
+        "input_tokens",
     ];
     let mut output = opened.each(&summed, |workload| run_one(args, workload.clone(), rows.take()))?;
     if let Some(all) = output.json["workloads"].as_array() {
         let offered = |result: &Value| result["requests"]["offered"].as_f64().unwrap_or(0.0);
         let missed =
             all.iter().map(|result| offered(result) * result["missed_share"].as_f64().unwrap_or(0.0));
-        output.json["missed_share"] = ratio(missed.sum(), offered(&output.json)).into();
+        let missed_share = ratio(missed.sum(), offered(&output.json));
+        let tokens = |result: &Value| result["input_tokens"].as_f64().unwrap_or(0.0);
+        let cached = all.iter().map(|result| tokens(result) * result["cached_share"].as_f64().unwrap_or(0.0));
+        output.json["cached_share"] = ratio(cached.sum(), tokens(&output.json)).into();
+        output.json["missed_share"] = missed_share.into();
     }
     Ok(output)
 }
@@ -238,6 +243,8 @@ fn json(design: &Design, run: &Simulated, range: Option<&SeedRange>) -> Value {
         "cost_per_month": cost(run.cost_per_month),
         "burst_replica_hours": report.burst_replica_hours,
         "interruptions": report.interruptions,
+        "input_tokens": report.input_tokens,
+        "cached_share": report.cached_share,
         "preemptions": report.preemptions,
         "peak_kv_share": report.peak_kv_share,
         "seed_range": range,

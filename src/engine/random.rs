@@ -23,6 +23,10 @@ pub enum Purpose {
     Sampling,
     /// When spot replicas are taken back, and which.
     Interruptions,
+    /// Which session a drawn request belongs to, and what becomes of a logged one.
+    Sessions,
+    /// Which replica gets a request.
+    Routing,
 }
 
 #[derive(Debug, Clone)]
@@ -91,6 +95,12 @@ impl Random {
     pub fn shuffle<T>(&mut self, values: &mut [T]) {
         values.shuffle(&mut self.0);
     }
+}
+
+/// Spreads a number over all 64 bits, so that it can serve as a key or as a draw. No two give the same.
+#[inline(always)]
+pub fn mixed(value: u64) -> u64 {
+    SplitMix64::seed_from_u64(value).next_u64()
 }
 
 /// Chooses among a few options by their weights.

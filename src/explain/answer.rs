@@ -122,7 +122,11 @@ pub fn rules(settings: &Settings, design: &Design) -> Vec<String> {
     );
     let of_gpus =
         design.routes(settings).then_some(routing).into_iter().chain(design.scales().then_some(scaling));
-    of_gpus.chain(provisioned::rule(settings, design.fleet.provisioned)).collect()
+    super::cache::rule(design)
+        .into_iter()
+        .chain(of_gpus)
+        .chain(provisioned::rule(settings, design.fleet.provisioned))
+        .collect()
 }
 
 /// `Move on at 80% use; scale to 70%, release after 10 min`.
@@ -138,7 +142,8 @@ pub fn rules_in_brief(settings: &Settings, design: &Design) -> String {
     let scaling = design
         .scales()
         .then(|| format!("Scale to {}, release after {hold}", percent(design.scaling.target_use)));
-    routing.into_iter().chain(scaling).collect::<Vec<_>>().join(". ")
+    let replica_by = super::cache::rule(design).map(|_| super::cache::routing(design.replica_by).to_owned());
+    replica_by.into_iter().chain(routing).chain(scaling).collect::<Vec<_>>().join(". ")
 }
 
 pub fn verdict_label(verdict: Verdict) -> &'static str {
@@ -318,5 +323,6 @@ pub fn alternative(alternative: Alternative) -> &'static str {
         Alternative::ByPercentiles => "Reserve P50, burst to P95",
         Alternative::NoUnits => "No new units",
         Alternative::ByVendorsFormula => "The vendor's formula",
+        Alternative::RoutedBy(replica_by) => super::cache::routing(replica_by),
     }
 }

@@ -41,6 +41,7 @@ pub fn of_fleet(workload: &Workload, size: FleetSize) -> Vec<String> {
     let mut warnings = Vec::new();
     if size.max_gpus > 0 {
         warnings.extend(hardware::warnings(&settings.deployment, need.mix, settings.target.tpot_ms));
+        warnings.extend(super::cache::unlimited(workload));
         let is_bought = settings.providers.iter().any(|provider| provider.prices_by_model);
         warnings.extend(other_model(&workload.scenario).filter(|_| is_bought));
         warnings.extend((!need.can_meet_target).then(|| too_slow(workload)));
@@ -99,6 +100,7 @@ pub fn assumptions_given(workload: &Workload, is_replayed: bool) -> Vec<String> 
         true => "Arrivals are replayed from the request log.".to_owned(),
         false => format!("Arrivals {}.", demand.burstiness.describe()),
     });
+    assumptions.extend(super::cache::assumptions(workload));
     assumptions.extend(super::budget::assumptions(workload));
     if settings.providers.iter().any(|provider| provider.spend_per_month.is_some())
         && demand.known_s() < 0.9 * MONTH_S

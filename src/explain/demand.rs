@@ -42,8 +42,8 @@ impl WorkedSum {
             sums.extend(from_customers(estimate, settings.demand.scale));
         }
         let peak_hour = peak * (HOUR_S / f64::from(workload.windows.timeline.step_s));
-        sums.extend(from_flat_rate(settings, peak_hour));
-        sums.extend(longer_prompts(settings, workload.demand.total()));
+        sums.extend(from_flat_rate(settings, workload.need.on_gpus(peak_hour)));
+        sums.extend(longer_prompts(settings, workload.need.on_gpus(workload.demand.total())));
         sums
     }
 }

@@ -96,6 +96,7 @@ pub fn inputs(workload: &Workload, outcome: &Outcome) -> Vec<Input> {
         "fleet.reserved_percentile" => by_reserved,
         "fleet.burst_percentile" => by_burst,
         "fleet.safety_factor" => by_reserved || by_burst,
+        "router.replica_by" => fleet.max_replicas() > 1,
         _ if key.starts_with("router.") => outcome.design.routes(settings),
         _ if key.starts_with("autoscaler.") || key == "fleet.provisioning_minutes" => {
             fleet.max_burst_replicas > 0

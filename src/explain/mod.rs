@@ -7,6 +7,7 @@ pub mod bill;
 pub mod borrowed;
 pub mod budget;
 pub mod business;
+pub mod cache;
 pub mod caveats;
 pub mod compare;
 pub mod customers;

@@ -166,6 +166,12 @@ pub fn notes(report: &Report) -> Vec<String> {
         Some(burstiness) => format!("Arrivals are synthetic, and assumed to {}.", burstiness.describe()),
         None => "Arrivals are replayed from the request log.".to_owned(),
     });
+    if report.cached_share > 0.0 {
+        notes.push(format!(
+            "{} of prompt tokens were cached, and not read again.",
+            words::percent(report.cached_share)
+        ));
+    }
     if report.interruptions > 0 {
         let times = words::plural(report.interruptions as f64, "time");
         notes.push(format!("A spot replica was taken back {times}. Requests still on one began again."));

@@ -73,6 +73,7 @@ pub fn of_settings(usage: &Usage, settings: &UsageSettings) -> Vec<String> {
         let absent = dimension.filter(settings).iter().filter(|name| !names.contains(name));
         warnings.extend(absent.map(|name| format!("No row has the {} \"{name}\".", dimension.noun())));
     }
+    warnings.extend(super::cache::of_usage(usage, settings));
     warnings
 }
 

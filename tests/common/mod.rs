@@ -78,6 +78,7 @@ pub fn profile(source: &str, timeline: Timeline, loads: Vec<Load>) -> Profile {
         rounded: false,
         sizes: Vec::new(),
         burstiness: None,
+        sharing: None,
         tenants: Vec::new(),
         median_tenant_share: None,
         customers: None,

@@ -6,6 +6,7 @@ mod common;
 mod alert_rules;
 mod answers;
 mod budget;
+mod cache;
 mod cli;
 mod commitments;
 mod confirm;

@@ -85,8 +85,15 @@ fn each_versions_defaults_are_kept() {
     for version in 1..=Settings::default().version {
         let pinned: Map<String, Value> =
             serde_json::from_str(&fixture(&format!("v{version}/defaults.json"))).unwrap();
-        let (current, opened) =
+        let (mut current, opened) =
             (defaults(Settings::TABLE, ""), settings(&format!("version = {version}")).to_document());
+        // A list's entries have gained keys since, and a later version pins those.
+        for (list, entries) in
+            current.iter_mut().filter_map(|(key, value)| Some((key, value.as_array_mut()?)))
+        {
+            let entries = entries.iter_mut().filter_map(Value::as_object_mut);
+            entries.for_each(|entry| entry.retain(|key, _| pinned.contains_key(&format!("{list}.{key}"))));
+        }
         for (key, value) in pinned.iter().filter(|(key, _)| *key != "version") {
             let upgraded =
                 opened.pointer(&format!("/{}", key.replace('.', "/"))).filter(|_| !value.is_null());

@@ -32,7 +32,7 @@ proptest! {
     fn a_log_on_one_replica_equals_taking_every_step(model in models(), requests in traces()) {
         let (_, rows) = replay(&on(&model), &requests);
         prop_assert_eq!(rows.len(), requests.len());
-        for ((row, request), expected) in rows.iter().zip(&requests).zip(stepwise(&model, &requests)) {
+        for ((row, request), expected) in rows.iter().zip(&requests).zip(stepwise(&model, &requests, &[])) {
             prop_assert_eq!((row.arrival_s, row.input_tokens, row.output_tokens), (request.arrival_s, request.input_tokens, request.output_tokens));
             let found = row.times_ms.unwrap();
             prop_assert!((found.0 - expected.0).abs() < 1e-6 && (found.1 - expected.1).abs() < 1e-6, "{found:?}, not {expected:?}");

@@ -2,6 +2,7 @@
 
 mod arrivals;
 mod bursts;
+mod cache;
 mod cli;
 #[path = "../common/mod.rs"]
 mod common;
@@ -11,6 +12,8 @@ mod limiters;
 mod limits;
 mod policies;
 mod replica;
+mod routing;
 mod setup;
 mod stepwise;
 mod theory;
+mod token_cache;

@@ -51,7 +51,7 @@ proptest! {
     #[test]
     fn skipping_ahead_equals_taking_every_step(model in models(), requests in traces()) {
         let timings = load_test(&model, &requests, None);
-        for (timing, (ttft_ms, latency_ms)) in timings.iter().zip(stepwise(&model, &requests)) {
+        for (timing, (ttft_ms, latency_ms)) in timings.iter().zip(stepwise(&model, &requests, &[])) {
             prop_assert!((timing.ttft_ms - ttft_ms).abs() < 1e-6, "{timing:?}, not {ttft_ms}");
             prop_assert!((timing.latency_ms - latency_ms).abs() < 1e-6, "{timing:?}, not {latency_ms}");
         }

@@ -14,6 +14,7 @@ use loadline::engine::{
     study::trial::{Period, Trial},
     workload::Workload,
 };
+use loadline::formats::usage::{Input, Options, read};
 
 use crate::common::{settings, with};
 
@@ -90,6 +91,7 @@ pub fn usage_of(requests: &[Request]) -> Usage {
     };
     Usage {
         ledger: Default::default(),
+        prefixes: None,
         list_prices: Vec::new(),
         source: "log".to_owned(),
         relative: true,
@@ -99,6 +101,10 @@ pub fn usage_of(requests: &[Request]) -> Usage {
         covered_s: (requests[0].arrival_s, requests[requests.len() - 1].arrival_s + 1e-3),
         subscriptions: Default::default(),
     }
+}
+
+pub fn read_usage(text: impl AsRef<[u8]>) -> Usage {
+    read(vec![Input::from_bytes("log", text.as_ref())], Options::default()).unwrap().usage
 }
 
 pub fn replaying(settings: &Settings, usage: &Usage) -> System {

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use loadline::engine::{serving::hardware::ReplicaModel, sim::Request};
+use loadline::engine::{demand::sharing::Prefix, serving::hardware::ReplicaModel, sim::Request};
+
+use crate::token_cache::TokenCache;
 
 struct Sequence {
     index: usize,
@@ -12,6 +14,8 @@ struct Sequence {
     written: u64,
     /// Prompt tokens still to read; zero once it decodes.
     unread: u64,
+    /// The part of its prompt that the cache holds for it.
+    shared: u64,
 }
 
 impl Sequence {
@@ -20,9 +24,9 @@ impl Sequence {
     }
 }
 
-/// Each request's time to first token and latency, in milliseconds.
-pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
-    let cost = model.step_ms;
+/// Each request's time to first token and latency, in milliseconds. `prefixes` is empty or has one for each.
+pub fn stepwise(model: &ReplicaModel, requests: &[Request], prefixes: &[Prefix]) -> Vec<(f64, f64)> {
+    let (cost, mut cache) = (model.step_ms, TokenCache::default());
     let joins_ms = |index: usize| requests[index].arrival_s * 1e3 + cost.request_overhead;
     let mut results = vec![(f64::NAN, f64::NAN); requests.len()];
     let mut lags_ms = vec![0.0; requests.len()];
@@ -41,14 +45,22 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
                 output: request.output_tokens.max(1).into(),
                 written: 0,
                 unread: 0,
+                shared: prefixes.get(next).map_or(0, |prefix| prefix.tokens().into()),
             });
             next += 1;
         }
 
-        let memory = |running: &[Sequence]| running.iter().map(|each| each.context() + 1).sum::<u64>();
-        let preempts = memory(&running) > model.kv_tokens;
-        while memory(&running) > model.kv_tokens {
-            waiting.push_front(running.pop().unwrap());
+        let memory = |running: &[Sequence], cache: &TokenCache| {
+            cache.in_use() + running.iter().map(|each| each.context() + 1 - each.shared).sum::<u64>()
+        };
+        let preempts = memory(&running, &cache) > model.kv_tokens;
+        while memory(&running, &cache) > model.kv_tokens {
+            let newest = running.pop().unwrap();
+            if let Some(prefix) = prefixes.get(newest.index) {
+                cache.release(prefix, 0);
+                cache.disown_past(prefix, newest.context().saturating_sub(newest.unread));
+            }
+            waiting.push_front(newest);
         }
 
         let decoding = || running.iter().filter(|each| each.unread == 0);
@@ -57,13 +69,19 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
         let (mut prompt_tokens, mut attention) = (0.0, 0.0);
         for place in 0.. {
             if place == running.len() {
-                let fits = |first: &Sequence| memory(&running) + first.context() < model.kv_tokens;
+                let fits = |first: &Sequence| {
+                    let added = prefixes.get(first.index).map_or(0, |prefix| cache.not_in_use(prefix));
+                    memory(&running, &cache) + first.context() - first.shared + added < model.kv_tokens
+                };
                 let has_room = !preempts && budget > 0 && running.len() < model.max_batch as usize;
                 if !has_room || !waiting.front().is_some_and(fits) {
                     break;
                 }
                 let first = waiting.pop_front().unwrap();
-                running.push(Sequence { unread: (first.context() - first.cached).max(1), ..first });
+                cache.keep_idle(model.kv_tokens - memory(&running, &cache));
+                let prefix = prefixes.get(first.index).filter(|prefix| !prefix.runs.is_empty());
+                let cached = prefix.map_or(first.cached, |prefix| cache.hold(prefix));
+                running.push(Sequence { unread: (first.context() - cached).max(1), ..first });
             }
             let sequence = &mut running[place];
             while sequence.unread > 0 && budget > 0 {
@@ -73,6 +91,8 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
                 budget -= 1;
             }
         }
+
+        cache.keep_idle(model.kv_tokens - memory(&running, &cache));
 
         let decode_ms = cost.fixed
             + cost.per_sequence * batch
@@ -91,7 +111,9 @@ pub fn stepwise(model: &ReplicaModel, requests: &[Request]) -> Vec<(f64, f64)> {
             let result = &mut results[sequence.index];
             *result = (if sequence.written == 1 { elapsed_ms } else { result.0 }, elapsed_ms);
         }
-        running.retain(|each| each.written < each.output);
+        for ended in running.extract_if(.., |each| each.written == each.output) {
+            prefixes.get(ended.index).inspect(|prefix| cache.release(prefix, ended.context() - ended.shared));
+        }
     }
     results
 }

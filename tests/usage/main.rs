@@ -12,6 +12,7 @@ mod once;
 mod proof;
 mod saved;
 mod secrets;
+mod sharing;
 mod sources;
 mod times;
 

@@ -6,6 +6,7 @@ use loadline::{
         serving::router::Routing,
         study::{
             answer::Answer,
+            cache::cache,
             evaluator::Outcome,
             headroom::{self, Alert, Kind},
             regret::Regret,
@@ -90,6 +91,9 @@ pub fn plan(
         "assumptions": caveats::assumptions(workload),
     });
     json["roi"]["remedies"] = found.remedies.iter().map(customers::remedy).collect();
+    json["prefix_cache"] = json!(cache(workload, fleet).map(|study| {
+        with(json!(study), json!({ "other_routing": found.other_routing.as_ref().map(outcome) }))
+    }));
     if check {
         json["check"] = json!({
             "passes": answer.passes(),
@@ -122,6 +126,7 @@ pub fn rules(design: &Design) -> Value {
         Routing::Use { threshold } => json!({ "by": "use", "use_threshold": threshold }),
         Routing::Wait { max_wait_ms } => json!({ "by": "wait", "max_wait_ms": max_wait_ms }),
     };
+    let router = with(router, json!({ "replica_by": design.replica_by }));
     json!({ "router": router, "autoscaler": design.scaling })
 }
 

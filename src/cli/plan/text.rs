@@ -5,6 +5,7 @@ use loadline::{
     engine::{
         scenario::Settings,
         study::{
+            cache::cache,
             evaluator::Outcome,
             headroom::{self, Kind, Resource, Severity},
             rules::Rule,
@@ -52,6 +53,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
                     + &columns(&[vec![header], explain::sizing::rows(&sizing)].concat()),
             ),
         ),
+        ("Prefix cache".to_owned(), prefix_cache(workload, found)),
         ("Headroom".to_owned(), lines(headroom) + &uses(settings, &resources)),
         ("Rules of thumb".to_owned(), of_gpus(rules(&found.rules))),
         (
@@ -85,6 +87,18 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
         answer::next_step(workload, &found.answer),
     ];
     format!("{}\n{}", opening.join("\n"), sections.collect::<String>())
+}
+
+fn prefix_cache(workload: &Workload, found: &Findings) -> String {
+    let plan = &found.answer.outcome;
+    let Some(study) = cache(workload, plan.design.fleet) else { return String::new() };
+    let sentences =
+        [explain::cache::finding(workload, &study), explain::cache::by_size(&study, plan.design.replica_by)];
+    lines(
+        sentences
+            .into_iter()
+            .chain(found.other_routing.iter().map(|other| explain::cache::saving(plan, other))),
+    )
 }
 
 fn cheapest(workload: &Workload, found: &Findings) -> (String, String) {

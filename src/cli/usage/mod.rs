@@ -57,6 +57,7 @@ pub fn run(args: &Args) -> Result<Output> {
         models: hidden(&args.only_model),
         tenants: hidden(&args.only_tenant),
         features: hidden(&args.only_feature),
+        ..UsageSettings::default()
     };
     let summary = Summary::of(&imported.usage, &settings, args.window);
     let mut warnings = imported.warnings(&settings);

@@ -30,6 +30,7 @@ impl Profile {
             } else {
                 self.sizes.clone()
             },
+            sharing: self.sharing.clone(),
             logged: self.from_log.then(|| self.loads.clone()),
             ..Stream::new(
                 "Imported usage",

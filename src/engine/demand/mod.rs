@@ -12,6 +12,7 @@ mod pattern;
 pub mod pulse;
 mod regrid;
 pub mod settings;
+pub mod sharing;
 mod sizes;
 mod source;
 mod spells;

@@ -28,6 +28,20 @@ pub(super) fn lognormal_sizes(variation: f64) -> Vec<RequestSize> {
     (0..COUNT).map(size).collect()
 }
 
+/// As [`lognormal_sizes`], with prompts that vary by `growth` besides.
+pub(super) fn growing_sizes(variation: f64, growth: f64) -> Vec<RequestSize> {
+    let answers = lognormal_sizes(variation);
+    if growth == 0.0 {
+        return answers;
+    }
+    let both = ((1.0 + variation * variation) * (1.0 + growth * growth) - 1.0).sqrt();
+    let size = |(rank, size): (usize, RequestSize)| RequestSize {
+        output_tokens: answers.get(rank).map_or(1, |answer| answer.output_tokens),
+        ..size
+    };
+    lognormal_sizes(both).into_iter().enumerate().map(size).collect()
+}
+
 /// The log of the mean square over the squared mean, which is sigma squared for a lognormal.
 fn log_moment(values: &[f64]) -> f64 {
     let sum: f64 = values.iter().sum();

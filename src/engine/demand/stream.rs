@@ -1,6 +1,9 @@
 //! Demand as sizing and simulation see it, whether it began as a file or as an estimate.
 
-use super::{Burstiness, HeldBack, Load, RequestSize, Timeline};
+use super::{
+    Burstiness, HeldBack, Load, RequestSize, Timeline,
+    sharing::{Reuse, Sharing},
+};
 use crate::engine::{param::choice, stats::ratio};
 
 /// Demand after scale, overlays and levers.
@@ -70,6 +73,13 @@ impl Demand {
         self.streams.iter().map(Stream::total).sum()
     }
 
+    /// What the prompts of all streams have in common, if any of them says.
+    pub fn sharing(&self) -> Option<Sharing> {
+        self.streams.iter().find(|stream| stream.sharing.is_some())?;
+        let streams = self.streams.iter().map(|stream| (stream.sharing.as_ref(), stream.total()));
+        Sharing::merged(&streams.collect::<Vec<_>>())
+    }
+
     /// How long the data speaks for.
     pub fn known_s(&self) -> f64 {
         self.known_within_s(self.covered_s)
@@ -113,6 +123,8 @@ pub struct Stream {
     /// The spread of sizes, to be scaled to each step's mean. Empty: all have the mean size.
     pub sizes: Vec<RequestSize>,
     pub chain: Option<CallChain>,
+    /// What its prompts have in common. On GPUs this takes the place of the loads' cached tokens.
+    pub sharing: Option<Sharing>,
     /// For the stream that a request log can replay: each step's load in the log itself. The replay
     /// copies, drops and resizes requests by the ratio of `loads` to this, so every lever reaches it.
     pub logged: Option<Vec<Load>>,
@@ -130,6 +142,7 @@ impl Stream {
             tenant_shares: Vec::new(),
             sizes: Vec::new(),
             chain: None,
+            sharing: None,
             logged: None,
             staggered: false,
         }
@@ -137,6 +150,13 @@ impl Stream {
 
     pub(super) fn change(&mut self, change: impl Fn(Load) -> Load) {
         self.loads.iter_mut().for_each(|load| *load = change(*load));
+    }
+
+    /// Its sharing in tokens and seconds.
+    pub fn reuse(&self) -> Option<Reuse> {
+        let sharing = self.sharing.as_ref()?;
+        let total = self.total();
+        Some(Reuse::new(sharing, ratio(total.input_tokens, total.requests)))
     }
 
     pub fn total(&self) -> Load {

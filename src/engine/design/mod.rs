@@ -12,7 +12,7 @@ use super::{
     serving::{
         autoscaler::Scaling,
         router::Routing,
-        settings::{OverloadPolicy, RouteBy},
+        settings::{OverloadPolicy, ReplicaBy, RouteBy},
     },
     workload::Workload,
 };
@@ -150,6 +150,7 @@ impl Pools {
 pub struct Design {
     pub fleet: FleetSize,
     pub routing: Routing,
+    pub replica_by: ReplicaBy,
     pub scaling: Scaling,
 }
 
@@ -157,7 +158,8 @@ impl Design {
     /// A fleet under the scenario's own rules, or else the usual ones.
     pub fn new(settings: &Settings, fleet: FleetSize) -> Self {
         let scaling = Scaling::given(&settings.autoscaler, settings.fleet.provisioning_minutes);
-        Self { fleet, routing: Routing::given(&settings.router), scaling }
+        let replica_by = settings.router.replica_by.unwrap_or(ReplicaBy::LeastLoaded);
+        Self { fleet, routing: Routing::given(&settings.router), replica_by, scaling }
     }
 
     /// The scenario's design, if it fixes both pools and any units.
@@ -174,6 +176,7 @@ impl Design {
         Self {
             fleet: FleetSize { provisioned: self.fleet.provisioned, ..fleet },
             routing: if given.routes(settings) { self.routing } else { given.routing },
+            replica_by: self.replica_by,
             scaling: if given.scales() { self.scaling } else { given.scaling },
         }
     }
@@ -216,6 +219,7 @@ impl Design {
             ("router.by", router.by != noted.router.by),
             ("router.use_threshold", router.use_threshold != noted.router.use_threshold),
             ("router.max_wait_ms", router.max_wait_ms != noted.router.max_wait_ms),
+            ("router.replica_by", router.replica_by != noted.router.replica_by),
             ("autoscaler.target_use", scaler.target_use != noted.autoscaler.target_use),
             (
                 "autoscaler.scale_down_minutes",
@@ -238,6 +242,9 @@ impl Design {
         }
         if fleet.burst_percentile.is_none() {
             fleet.max_burst_replicas = Some(self.fleet.max_burst_replicas);
+        }
+        if self.replica_by != ReplicaBy::LeastLoaded || router.replica_by.is_some() {
+            router.replica_by = Some(self.replica_by);
         }
         match self.routing {
             _ if !self.routes(settings) => {}

@@ -61,7 +61,7 @@ pub(super) struct Sample {
 #[derive(Debug, Clone)]
 enum Simulation {
     Run {
-        workload: Workload,
+        workload: Box<Workload>,
         effort: Effort,
         run: Run,
         metrics: Vec<Metric>,
@@ -150,7 +150,7 @@ impl Evidence {
             run: Some(run),
         });
         self.simulations.push(Simulation::Run {
-            workload: Workload::new(run, 0.0, effort),
+            workload: Box::new(Workload::new(run, 0.0, effort)),
             effort,
             run,
             metrics,
@@ -231,7 +231,7 @@ impl Evidence {
         let mut evidence = self.clone();
         for simulation in &mut evidence.simulations {
             if let Simulation::Run { workload, effort, run, .. } = simulation {
-                *workload = Workload::new(*run, spread, *effort);
+                **workload = Workload::new(*run, spread, *effort);
             }
         }
         evidence

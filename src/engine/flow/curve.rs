@@ -43,6 +43,8 @@ pub struct Curve {
     pub steady_s: f64,
     /// How many times faster a replica is once answers are shortened.
     pub degraded_speed: f64,
+    /// The share of requests that would miss the target by their prompt alone, were none of it cached.
+    pub slow_if_cold: f64,
     /// The shares of requests, and of their tokens, that no replica's memory can hold.
     pub too_large: (f64, f64),
 }
@@ -56,15 +58,20 @@ pub struct Level {
 }
 
 impl Curve {
-    /// `steady_s` is given the time that a request takes.
-    pub fn measure(settings: &Settings, all: Vec<Request>, steady_s: impl Fn(f64) -> f64) -> Self {
+    /// `held_once_share` is the [`Mix`]'s. `steady_s` is given the time that a request takes.
+    pub fn measure(
+        settings: &Settings,
+        all: Vec<Request>,
+        held_once_share: f64,
+        steady_s: impl Fn(f64) -> f64,
+    ) -> Self {
         let (model, capacity) =
             (settings.deployment.model(), Capacity::new(&settings.deployment, settings.target.tpot_ms));
         let (fitting, too_large): (Vec<Request>, Vec<Request>) =
             all.iter().partition(|request| Replica::can_hold(&model, request));
         let tokens =
             |requests: &[Request]| requests.iter().map(|request| request.tokens() as f64).sum::<f64>();
-        let mix = mix_of(if fitting.is_empty() { &all } else { &fitting });
+        let mix = Mix { held_once_share, ..mix_of(if fitting.is_empty() { &all } else { &fitting }) };
         let (point, largest_batch) = (capacity.at(mix), capacity.largest_batch(mix));
         let useful_batch = useful_batch(&point, largest_batch);
         let mut batches: Vec<f64> =
@@ -72,6 +79,12 @@ impl Curve {
         batches.iter_mut().for_each(|batch| *batch = batch.clamp(1.0, largest_batch).round());
         sort_by(&mut batches, f64::total_cmp);
         batches.dedup();
+        let is_slow_if_cold = |request: &&Request| {
+            model.step_ms.prefill_ms(&Mix::new(request.input_tokens.into(), 0.0)) > settings.target.ttft_ms
+        };
+        // The tests' requests share nothing, so they get the memory that sharing saves.
+        let model =
+            ReplicaModel { kv_tokens: (model.kv_tokens as f64 / (1.0 - held_once_share)) as u64, ..model };
         let test = LoadTest { settings, model, capacity, mix, requests: &fitting };
         let mut levels: Vec<Level> = batches.into_iter().map(|batch| test.level(batch)).collect();
         levels.insert(0, Level { batch: 0.0, requests_per_s: 0.0, ..levels[0] });
@@ -95,6 +108,7 @@ impl Curve {
             service_variation: spread(reading, mix.input_cv) + spread(1.0 - reading, mix.output_cv),
             steady_s: steady_s(point.service_s()),
             degraded_speed: (capacity.at(shortened).requests_per_s / point.requests_per_s).max(1.0),
+            slow_if_cold: all.iter().filter(is_slow_if_cold).count() as f64 / all.len() as f64,
             too_large: (too_large.len() as f64 / all.len() as f64, ratio(tokens(&too_large), tokens(&all))),
             levels,
         }

@@ -9,6 +9,8 @@ mod ageing;
 mod arrivals;
 mod batch;
 mod burst;
+mod cache_effects;
+mod cached_ticks;
 mod coverage;
 mod curve;
 mod gateway;
@@ -31,6 +33,7 @@ use super::{
     design::Design,
     evaluation::{Checkpoint, Evaluation},
     scenario::Settings,
+    serving::settings::ReplicaBy,
     stats::ratio,
     workload::Workload,
 };
@@ -150,10 +153,16 @@ impl Flow {
 
     /// Whether the scenario turns on something that a flow follows too loosely to give a verdict.
     pub fn is_rough(&self) -> bool {
-        let Settings { tenancy, gateway, .. } = self.settings();
+        let Settings { tenancy, gateway, router, .. } = self.settings();
         let has_classes = tenancy.priority || tenancy.batch_replicas > 0 || tenancy.batch_wait_s.is_some();
         let has_tenants = tenancy.fair_share || tenancy.quota_tokens_per_minute.is_some();
-        has_classes || has_tenants || gateway.requests_per_s.is_some() || self.model.blurs_bursts
+        let by_load = router.replica_by.is_none_or(|by| by == ReplicaBy::LeastLoaded);
+        let has_replicas_apart = !by_load || self.workload.need.cache.is_some();
+        has_classes
+            || has_tenants
+            || has_replicas_apart
+            || gateway.requests_per_s.is_some()
+            || self.model.blurs_bursts
     }
 
     pub fn evaluate(&self, design: &Design) -> Evaluation {

@@ -3,10 +3,16 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use super::{curve::Curve, grid::Grid, occupancy::Tables, sizes::sample_requests};
+use super::{
+    cache_effects::Effects,
+    curve::Curve,
+    grid::Grid,
+    occupancy::Tables,
+    sizes::{cache_as_on_gpus, sample_requests},
+};
 use crate::engine::{
     demand::{Class, Demand, Load, usage::RequestLog},
-    serving::hardware::{Capacity, Mix},
+    serving::hardware::Capacity,
     stats::{ratio, sort_by},
     workload::Workload,
 };
@@ -30,6 +36,7 @@ pub struct Model {
     pub steps: Vec<Step>,
     pub curves: Vec<Rc<Curve>>,
     pub tables: Tables,
+    pub cache_effects: Effects,
     /// Whether bursts are shorter than a tick.
     pub blurs_bursts: bool,
 }
@@ -40,6 +47,8 @@ pub struct Step {
     /// The mean request, and the replica-seconds that it takes. An idle step keeps those of the step before.
     pub request: Load,
     pub work_s: f64,
+    /// The part of its prompt that GPUs read. Providers go by the request's own cached tokens.
+    pub read_tokens: f64,
     /// Of its tokens.
     pub batch_share: f64,
     /// An index into the model's curves.
@@ -61,13 +70,15 @@ impl Model {
             None => (2.0 * spell_s).min(LONGEST_STEADY_S) + 4.0 * service_s,
         };
         let curve = |kind: usize, steps: &[Step]| {
-            let requests = sample_requests(&demand, |step| steps[step].kind == kind);
-            Rc::new(Curve::measure(settings, requests, steady_s))
+            let mut requests = sample_requests(&demand, |step| steps[step].kind == kind);
+            cache_as_on_gpus(&mut requests, &workload.need);
+            Rc::new(Curve::measure(settings, requests, workload.need.mix.held_once_share, steady_s))
         };
         let curves = (0..sort_into_kinds(&mut steps)).map(|kind| curve(kind, &steps)).collect();
         Self {
             blurs_bursts: log.is_none() && spell_s < grid.tick_s * (1.0 - 1e-9),
             tables: Tables::default(),
+            cache_effects: Effects::default(),
             workload: workload.clone(),
             demand,
             log,
@@ -83,7 +94,14 @@ fn steps(workload: &Workload, demand: &Demand) -> Vec<Step> {
     let capacity = Capacity::new(&settings.deployment, settings.target.tpot_ms);
     let request = Load::request(mean.input_tokens, mean.output_tokens);
     let work_s = 1.0 / workload.need.point.requests_per_s;
-    let mut last = Step { requests_per_s: 0.0, request, work_s, batch_share: 0.0, kind: 0 };
+    let mut last = Step {
+        requests_per_s: 0.0,
+        request,
+        work_s,
+        read_tokens: mean.prefill_tokens(),
+        batch_share: 0.0,
+        kind: 0,
+    };
     let batch: Vec<_> = demand.streams.iter().filter(|stream| stream.class == Class::Batch).collect();
     let step = |(index, load): (usize, Load)| {
         if load.requests <= 0.0 {
@@ -98,7 +116,8 @@ fn steps(workload: &Workload, demand: &Demand) -> Vec<Step> {
             || differs(|load| load.cached_input_tokens)
             || differs(|load| load.output_tokens)
         {
-            let mix = Mix::of(&load).with_spread(mean.input_cv, mean.output_cv);
+            let mix = workload.need.mix_of(&load);
+            last.read_tokens = mix.prefill_tokens();
             (last.request, last.work_s) = (request, 1.0 / capacity.at(mix).requests_per_s);
         }
         last.requests_per_s = ratio(load.requests, demand.covered_of_step_s(index));

@@ -6,6 +6,7 @@ use super::{
     arrivals::{Arrivals, Tick},
     batch::BatchLine,
     burst::BurstPool,
+    cached_ticks::CachedTicks,
     gateway::Gateway,
     gpus::Gpus,
     grid::BLOCK_TICKS,
@@ -35,6 +36,7 @@ pub struct Run<'a> {
     gateway: Option<Gateway>,
     batch: Option<BatchLine>,
     gpus: Gpus<'a>,
+    cache: Option<CachedTicks<'a>>,
     burst: BurstPool,
     providers: Providers<'a>,
     /// Of the last tick: the work that providers refused, and the share of the rest that burst replicas took.
@@ -74,6 +76,7 @@ impl<'a> Run<'a> {
             gateway: Gateway::new(settings),
             batch,
             gpus: Gpus::new(settings, model, design, shared),
+            cache: CachedTicks::new(model, design.replica_by, arrivals.scale),
             burst: BurstPool::new(settings, design),
             providers: Providers::new(settings, model, design.fleet.provisioned, part_s),
             refused_s: 0.0,
@@ -158,12 +161,20 @@ impl<'a> Run<'a> {
             for (index, tick) in part.clone().zip(self.arrivals.get(model, part)) {
                 let (step, end_s) = (&model.steps[tick.step as usize], grid.time_s(index + 1));
                 self.tally.burst_replica_s += self.burst.pass(now_s, end_s - now_s);
+                let restated;
+                let (tick, step, missed_cold) = match &mut self.cache {
+                    None => (tick, step, 0.0),
+                    Some(cache) => {
+                        restated = cache.restate(tick, step, self.gpus.reserved + self.burst.ready);
+                        (&restated.0, &restated.1, restated.2)
+                    }
+                };
                 if tick.work_s > 0.0
                     || self.gpus.held_s > 1e-9
                     || self.batch.is_some()
                     || self.gateway.is_some()
                 {
-                    self.serve(tick, step, now_s);
+                    self.serve(tick, step, missed_cold, now_s);
                 }
                 (now_s, to_look) = (end_s, to_look - 1);
                 if to_look == 0 {
@@ -177,7 +188,7 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    fn serve(&mut self, tick: &Tick, step: &Step, now_s: f64) {
+    fn serve(&mut self, tick: &Tick, step: &Step, missed_cold: f64, now_s: f64) {
         let (requests, arrived_s) = (f64::from(tick.requests), f64::from(tick.work_s));
         let per_work = if arrived_s > 0.0 { requests / arrived_s } else { 1.0 / step.work_s };
         self.gpus.prepare(step.kind, self.burst.ready);
@@ -194,7 +205,11 @@ impl<'a> Run<'a> {
         let overdue_s = if self.batch.is_some() { self.defer(&mut work_s, step, now_s) } else { 0.0 };
         let served = self.gpus.serve(work_s, step, &mut self.providers, now_s);
         (self.refused_s, self.on_burst) = (served.refused_s, served.on_burst);
-        let missed = turned_away + (1.0 - turned_away) * ratio(served.missed_s, work_s);
+        let mut missed_s = served.missed_s;
+        if missed_cold != 0.0 {
+            missed_s = (missed_s + missed_cold * (work_s - served.by_api_s).max(0.0)).min(work_s).max(0.0);
+        }
+        let missed = turned_away + (1.0 - turned_away) * ratio(missed_s, work_s);
         let batch_missed = match (self.settings.tenancy.batch_wait_s, &self.batch) {
             (_, Some(batch)) if batch.own_replicas > 0 => overdue_s * per_work,
             (None, _) => requests * step.batch_share * missed,

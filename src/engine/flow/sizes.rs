@@ -5,6 +5,7 @@ use crate::engine::{
     serving::hardware::Mix,
     sim::Request,
     stats::ratio,
+    workload::Need,
 };
 
 /// A log keeps 64 sizes, so each of them comes three times.
@@ -53,6 +54,25 @@ fn of_stream(stream: &Stream, mean: Mix, count: usize) -> impl Iterator<Item = R
             )
         }
     })
+}
+
+/// Where the prefix cache decides, some requests are cold and find only a common prefix. The others have the rest of
+/// the hits, in equal shares.
+pub fn cache_as_on_gpus(requests: &mut [Request], need: &Need) {
+    let Some(cached_share) = need.cached_share else { return };
+    let hits = need.cache.as_ref().map(|cache| cache.usual.hits).unwrap_or_default();
+    // The golden ratio spreads them evenly over the sizes.
+    let is_cold = |index: usize| ((index as f64 + 0.5) * 0.618_033_988_749_895).fract() < hits.cold_share;
+    let (mut all, mut cold) = (0.0, 0.0);
+    for (index, request) in requests.iter().enumerate() {
+        all += f64::from(request.input_tokens);
+        cold += f64::from(request.input_tokens) * f64::from(is_cold(index));
+    }
+    let warm_share = ratio(cached_share * all - hits.common_share * cold, all - cold).min(1.0);
+    for (index, request) in requests.iter_mut().enumerate() {
+        let share = if is_cold(index) { hits.common_share } else { warm_share };
+        request.cached_input_tokens = (f64::from(request.input_tokens) * share).round() as u32;
+    }
 }
 
 /// The mean sizes of some requests, and their spread.

@@ -24,6 +24,7 @@ pub const EXAMPLES: &[(&str, &[Example])] = &[
             "api-startup",
             "provisioned-offer",
             "agent-product",
+            "coding-agent",
             "flat-price",
             "two-quotes"
         ],

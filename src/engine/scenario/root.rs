@@ -139,6 +139,7 @@ impl Settings {
                 "router.by" => open.router.by = None,
                 "router.use_threshold" => open.router.use_threshold = None,
                 "router.max_wait_ms" => open.router.max_wait_ms = None,
+                "router.replica_by" => open.router.replica_by = None,
                 "autoscaler.target_use" => open.autoscaler.target_use = None,
                 "autoscaler.scale_down_minutes" => open.autoscaler.scale_down_minutes = None,
                 "budget.orders" => open.budget.orders.clear(),

@@ -3,6 +3,7 @@
 
 pub mod autoscaler;
 pub mod hardware;
+pub mod hit_rate;
 pub mod provider;
 pub mod router;
 pub mod settings;

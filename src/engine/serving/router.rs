@@ -1,4 +1,5 @@
-//! The router's rule: how many requests a replica may hold before the next tier is tried.
+//! The router's rules: how many requests a replica may hold before the next tier is tried, and when a cached prefix
+//! outweighs load.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,9 @@ use super::{
 
 const USUAL_THRESHOLD: f64 = 0.8;
 const USUAL_WAIT_MS: f64 = 500.0;
+/// Routing by prefix leaves the least loaded replica only to save more than this part of a prompt. Otherwise a short
+/// system prompt would draw every request to the few replicas that had it first.
+pub const LEAST_PREFIX_GAIN: f64 = 0.1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Routing {
@@ -39,4 +43,11 @@ impl Routing {
 pub fn useful_batch(point: &OperatingPoint, largest_batch: f64) -> f64 {
     // Holding requests back cannot meet a target that one request alone misses.
     if point.bound_by == Bound::TargetOutOfReach { largest_batch } else { point.batch }
+}
+
+/// The requests from which a replica is far busier than the rest: further over their `mean` than chance explains, or a
+/// whole batch over the `least` that any holds.
+#[inline]
+pub fn far_busier(mean: f64, least: f64, useful_batch: f64) -> f64 {
+    (mean + 3.0 * mean.sqrt() + 2.0).min(least + useful_batch.max(1.0))
 }

@@ -50,6 +50,9 @@ pub struct Report {
     pub burst_starts: u64,
     /// Spot replicas that were taken back, among those that were simulated.
     pub interruptions: u64,
+    /// Completed requests' prompt tokens, and the share of them that were not read again.
+    pub input_tokens: u64,
+    pub cached_share: f64,
     pub preemptions: u64,
     /// The highest mean of any bucket; 0 where memory is no limit.
     pub peak_kv_share: f64,

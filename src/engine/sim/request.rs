@@ -10,6 +10,8 @@ pub struct Request {
     pub input_tokens: u32,
     pub cached_input_tokens: u32,
     pub output_tokens: u32,
+    /// What its prefix is looked up by.
+    pub origin: Origin,
     /// Its place in the order of arrival.
     pub id: u32,
     /// The time that its task had taken when this call arrived.
@@ -33,6 +35,7 @@ impl Request {
             input_tokens,
             cached_input_tokens: 0,
             output_tokens,
+            origin: Origin::NONE,
             id: 0,
             task_elapsed_s: 0.0,
             calls_left: 0,
@@ -68,5 +71,34 @@ impl Request {
     /// Tokens after the first, each of which takes a step of its own.
     pub fn decode_steps(&self) -> u32 {
         self.output_tokens.saturating_sub(1)
+    }
+}
+
+/// A copy of a log's row, or a session that was drawn. It is one word, since every request carries it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin(u64);
+
+impl Origin {
+    const DRAWN: u64 = 1 << 63;
+    /// Of a request that shares nothing.
+    pub const NONE: Self = Self(0);
+
+    pub(super) fn logged(row: usize, copy: u32) -> Self {
+        Self(u64::from(copy) << 31 | (row as u64 + 1))
+    }
+
+    pub(super) fn drawn(session: u64) -> Self {
+        Self(session | Self::DRAWN)
+    }
+
+    /// The row and the copy.
+    pub(super) fn in_log(self) -> Option<(usize, u32)> {
+        (1..Self::DRAWN)
+            .contains(&self.0)
+            .then(|| ((self.0 & ((1 << 31) - 1)) as usize - 1, (self.0 >> 31) as u32))
+    }
+
+    pub(super) fn session(self) -> Option<u64> {
+        (self.0 >= Self::DRAWN).then_some(self.0)
     }
 }

@@ -71,7 +71,7 @@ impl Simulation {
         if self.fleet.line.is_empty()
             && let Some(tier) = self.fleet.preferred()
         {
-            self.fleet.pools[tier].submit(request, self.now_s);
+            self.fleet.submit(tier, request, self.now_s);
         } else if self.fleet.is_under_threshold() {
             self.queue(request);
         } else {
@@ -164,7 +164,7 @@ impl Simulation {
         if self.fleet.line.is_empty()
             && let Some(tier) = self.fleet.least_loaded()
         {
-            return self.fleet.pools[tier].submit(request, self.now_s);
+            return self.fleet.submit(tier, request, self.now_s);
         }
         let deadline_s = self.deadline_s(&request);
         if deadline_s <= self.now_s || self.fleet.line.is_full() {
@@ -181,7 +181,7 @@ impl Simulation {
         while let Some(tier) = self.fleet.least_loaded()
             && let Some(request) = self.fleet.line.pop()
         {
-            self.fleet.pools[tier].submit(request, self.now_s);
+            self.fleet.submit(tier, request, self.now_s);
             self.recorder.wait(-1, self.now_s);
         }
         while !self.fleet.batch_line.is_empty() {
@@ -193,7 +193,7 @@ impl Simulation {
             else {
                 return;
             };
-            self.fleet.pools[tier].submit(request, self.now_s);
+            self.fleet.submit(tier, request, self.now_s);
         }
     }
 

@@ -9,7 +9,7 @@ use crate::engine::{
     design::Purchase,
     evaluation::Checkpoint,
     scenario::Settings,
-    serving::{autoscaler::Scaling, hardware::Mix, router::Routing},
+    serving::{autoscaler::Scaling, hardware::Mix, router::Routing, settings::ReplicaBy},
 };
 
 #[derive(Debug, Clone)]
@@ -31,6 +31,7 @@ pub struct System {
     /// At full size, since a part of a unit cannot be counted. They serve `fraction` of their tokens.
     pub provisioned: Purchase,
     pub routing: Routing,
+    pub replica_by: ReplicaBy,
     pub scaling: Scaling,
     /// Where the warm-up starts from. `None`: as if the first step's load had always been so.
     pub start: Option<Checkpoint>,

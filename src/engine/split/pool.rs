@@ -6,6 +6,7 @@ use super::{align, unit::Member};
 use crate::engine::{
     demand::{
         Demand, DemandSettings, Load, Profile, RequestSize, Stream,
+        sharing::Sharing,
         usage::{Dimension, ModelUse, UsageSettings},
     },
     param::Span,
@@ -106,6 +107,9 @@ fn summed(members: &[Member], pool: &DemandSettings) -> Profile {
             demand.streams.iter().map(|stream| (stream, ratio(stream.total().requests, demand.known_s()))),
         );
     }
+    let per_s = |demand: &Demand| demand.total() * ratio(1.0, demand.known_s());
+    let sharings: Vec<_> = demands.iter().map(Demand::sharing).collect();
+    let sharings: Vec<_> = sharings.iter().map(Option::as_ref).zip(demands.iter().map(per_s)).collect();
     let imported = || members.iter().filter_map(|member| Some((member, member.scenario.profile.as_ref()?)));
     let scaled = |member: &Member, model: &ModelUse| ModelUse {
         all: model.all.times(scale(member)),
@@ -131,6 +135,7 @@ fn summed(members: &[Member], pool: &DemandSettings) -> Profile {
         burstiness: imported()
             .filter_map(|(_, it)| it.burstiness)
             .max_by(|a, b| a.variation.total_cmp(&b.variation)),
+        sharing: Sharing::merged(&sharings),
         tenants: Vec::new(),
         median_tenant_share: None,
         models: imported()

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    cache::under_other_routing,
     confirm::judge,
     evaluator::{Evaluator, Outcome, clearly_allowed_share},
     provisioned::units_at_peak,
@@ -12,6 +13,7 @@ use super::{
 use crate::engine::{
     design::{Design, FleetSize, Purchase},
     scenario::settings::whole_replicas,
+    serving::settings::ReplicaBy,
 };
 
 /// "More headroom" is this many times the plan's replicas, and at least one more. With no GPUs it is its units.
@@ -30,6 +32,8 @@ pub enum Alternative {
     NoUnits,
     /// No GPUs, and the units that the first vendor's own formula gives for the busiest window.
     ByVendorsFormula,
+    /// The cheapest that chooses replicas in another way, where the prefix cache acts.
+    RoutedBy(ReplicaBy),
 }
 
 /// Each differs from the plan and from those before it. `Design::applied_to` makes one the plan, with this outcome.
@@ -87,6 +91,8 @@ pub async fn alternatives(
             found.push((alternative, judge(evaluator, &design, runner).await));
         }
     }
+    let rerouted = under_other_routing(evaluator, plan, runner).await;
+    found.extend(rerouted.map(|outcome| (Alternative::RoutedBy(outcome.design.replica_by), outcome)));
     found
 }
 

@@ -4,7 +4,7 @@ use crate::engine::{
     demand::Load,
     serving::hardware::{Bound, Capacity, Deployment, Mix, OperatingPoint, presets, unmeasured},
     stats::{Ranked, ratio, sort_by},
-    workload::Workload,
+    workload::{CacheUse, Workload},
 };
 
 /// The percentile of windows that deployments are sized for.
@@ -63,11 +63,18 @@ fn sample_of_windows(workload: &Workload) -> Vec<Load> {
 }
 
 fn alternative(workload: &Workload, deployment: Deployment, loads: &[Load]) -> Alternative {
-    let (settings, mix) = (workload.settings(), workload.need.mix);
+    let (settings, need) = (workload.settings(), &workload.need);
+    // Other replicas have other memory, and so another hit rate.
+    let sized = if need.cache.is_some() { deployment.with_estimated_memory() } else { deployment.clone() };
+    let on_these = |cache: &CacheUse| {
+        cache.caching.on(&sized, settings.target.tpot_ms).fully_used(cache.replica_by, cache.usual_per_s).mix
+    };
+    let mix = need.cache.as_ref().map_or(need.mix, on_these);
+    let cached_share = need.cached_share.map(|_| mix.cached_share());
     let is_current = deployment == settings.deployment;
-    let capacity = Capacity::new(&deployment, settings.target.tpot_ms);
+    let capacity = Capacity::new(&sized, settings.target.tpot_ms);
     let need = |load: &Load| {
-        let point = capacity.at(Mix::of(load).with_spread(mix.input_cv, mix.output_cv));
+        let point = capacity.at(mix.of_load(load, cached_share));
         ratio(load.requests / f64::from(workload.windows.timeline.step_s), point.requests_per_s)
     };
     let need = match is_current {

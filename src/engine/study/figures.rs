@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::engine::{
     demand::{Load, Source, day::DAY_S},
     design::FleetSize,
-    serving::hardware::{Capacity, Mix},
+    serving::hardware::Capacity,
     stats::ratio,
     workload::Workload,
 };
@@ -66,7 +66,8 @@ fn call_s(workload: &Workload, fleet: FleetSize, load: &Load) -> f64 {
         _ if load.requests == 0.0 => 0.0,
         Some(provider) if fleet.max_gpus == 0 => provider.busy_s(load) / load.requests,
         _ => {
-            let point = Capacity::new(&settings.deployment, settings.target.tpot_ms).at(Mix::of(load));
+            let point = Capacity::new(&settings.deployment, settings.target.tpot_ms)
+                .at(workload.need.mix_of(load).with_spread(0.0, 0.0));
             ratio(point.batch, point.requests_per_s)
         }
     }

@@ -7,6 +7,7 @@ pub mod answer;
 pub mod backtest;
 pub mod breaking_point;
 pub mod budget;
+pub mod cache;
 pub mod churn;
 pub mod confirm;
 pub mod customers;

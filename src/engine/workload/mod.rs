@@ -1,12 +1,15 @@
 //! A scenario's demand, built once, with what it needs of the hardware. Every study starts from it.
 
 mod build;
+mod cache_use;
+pub mod caching;
 pub mod customers;
 mod need;
 
 use std::sync::{Arc, OnceLock};
 
 pub use build::in_steps as demand_in_steps;
+pub use cache_use::CacheUse;
 pub use need::Need;
 
 use super::{
@@ -16,6 +19,7 @@ use super::{
         usage::RequestLog,
     },
     scenario::{Scenario, Settings},
+    serving::settings::ReplicaBy,
     stats::ratio,
 };
 
@@ -43,6 +47,9 @@ impl Workload {
                 .for_each(|provider| provider.take_shares_of(&profile.models));
         }
         let (demand, windows) = build::by_window(&scenario);
+        if demand.streams.iter().any(|stream| stream.sharing.is_some()) {
+            scenario.settings.deployment = scenario.settings.deployment.with_estimated_memory();
+        }
         Self {
             log,
             need: Arc::new(Need::new(&scenario.settings, &demand, &windows)),
@@ -51,6 +58,16 @@ impl Workload {
             windows: Arc::new(windows),
             arriving: Arc::default(),
         }
+        .with_routing()
+    }
+
+    /// Writes routing by prefix into the settings where that is chosen, so that every fleet and study has the plan's.
+    fn with_routing(mut self) -> Self {
+        let best = self.need.cache.as_ref().map_or(ReplicaBy::LeastLoaded, |cache| cache.best_replica_by);
+        if cache_use::replica_by(self.settings(), best) == ReplicaBy::Prefix {
+            self.scenario.settings.router.replica_by = Some(ReplicaBy::Prefix);
+        }
+        self
     }
 
     pub fn settings(&self) -> &Settings {
@@ -66,7 +83,7 @@ impl Workload {
     pub fn with_terms(&self, change: impl FnOnce(&mut Settings)) -> Self {
         let mut changed = self.clone();
         change(&mut changed.scenario.settings);
-        changed
+        changed.with_routing()
     }
 
     /// With windows and need for `factor` times the requests. What a simulation is given stays as it was.

@@ -1,5 +1,6 @@
 //! The replicas that each window of demand keeps fully busy.
 
+use super::{cache_use::CacheUse, caching::Caching};
 use crate::engine::{
     demand::{Demand, Load, RequestSize, Windows},
     scenario::Settings,
@@ -15,8 +16,12 @@ pub struct Need {
     pub ranked: Ranked,
     /// For each window, the share of a fully busy replica's KV memory that its mix takes.
     pub kv_shares: Vec<f64>,
-    /// The mean request of the whole period.
+    /// The mean request of the whole period, with the cached tokens that it has on the GPUs.
     pub mix: Mix,
+    /// Where the prefix cache acts.
+    pub cache: Option<CacheUse>,
+    /// The mean request's cached share, where that is not the one that the demand gives.
+    pub cached_share: Option<f64>,
     /// One replica at its limit on that mean request.
     pub point: OperatingPoint,
     /// The figure that a short-prompt load test would quote for one replica.
@@ -33,17 +38,24 @@ impl Need {
     pub fn new(settings: &Settings, demand: &Demand, windows: &Windows) -> Self {
         let capacity = Capacity::new(&settings.deployment, settings.target.tpot_ms);
         let (input_spread, output_spread) = size_spread(demand);
-        let mix_of = |load: &Load| Mix::of(load).with_spread(input_spread, output_spread);
+        let given = Mix::of(&windows.counted_loads().sum()).with_spread(input_spread, output_spread);
+        let cache =
+            Caching::new(settings, demand, given).map(|caching| CacheUse::new(settings, caching, windows));
+        let uncached = (!settings.deployment.prefix_cache).then_some(0.0);
+        let mix = match &cache {
+            Some(cache) => cache.usual.mix,
+            None => Mix { cached_input_tokens: uncached.unwrap_or(given.cached_input_tokens), ..given },
+        };
         let window_s = f64::from(windows.timeline.step_s);
         let of_window = |load: &Load| {
             if load.requests <= 0.0 {
                 return (0.0, 0.0);
             }
-            let point = capacity.at(mix_of(load));
+            let cached_share = cache.as_ref().map(|cache| cache.cached_share(load.requests / window_s));
+            let point = capacity.at(mix.of_load(load, cached_share.or(uncached)));
             (ratio(load.requests / window_s, point.requests_per_s), point.kv_share)
         };
         let (replicas, kv_shares): (Vec<f64>, _) = windows.loads.iter().map(of_window).unzip();
-        let mix = mix_of(&windows.counted_loads().sum());
         let (point, alone) = (capacity.at(mix), capacity.at_batch(mix, 1.0));
         let fastest_ms = (alone.ttft_ms + settings.gateway.delay_ms, alone.tpot_ms);
         let short_prompt =
@@ -55,6 +67,8 @@ impl Need {
             replicas,
             kv_shares,
             mix,
+            cached_share: cache.as_ref().map(|_| mix.cached_share()).or(uncached),
+            cache,
             point,
             decode_tokens_per_s,
             token_seconds: token_seconds(&capacity, mix),
@@ -62,6 +76,21 @@ impl Need {
             can_meet_target: point.bound_by != Bound::TargetOutOfReach
                 && fastest_ms.0 <= settings.target.ttft_ms,
         }
+    }
+
+    /// The mean request of a load, as the GPUs meet it.
+    pub fn mix_of(&self, load: &Load) -> Mix {
+        self.mix.of_load(load, self.cached_share)
+    }
+
+    /// A load with the cached tokens that it has on the GPUs.
+    pub fn on_gpus(&self, load: Load) -> Load {
+        Load { cached_input_tokens: self.mix_of(&load).cached_share() * load.input_tokens, ..load }
+    }
+
+    /// How long a simulation that starts late takes to warm the prefix caches.
+    pub fn cache_warm_up_s(&self) -> f64 {
+        self.cache.as_ref().map_or(0.0, CacheUse::warm_up_s)
     }
 
     /// The first of the windows that count with the most need.

@@ -37,6 +37,9 @@ pub fn reveals(scenario: &Scenario, with_tenant_names: bool) -> Vec<String> {
         ),
         None => "Your estimate of demand, with the names of its features.".to_owned(),
     });
+    if scenario.profile.as_ref().is_some_and(|usage| usage.sharing.is_some()) {
+        lines.push("How much your prompts repeat, as a summary with no session or block in it.".to_owned());
+    }
     if let Some(models) =
         scenario.profile.as_ref().map(|usage| &usage.models).filter(|models| !models.is_empty())
     {

@@ -12,6 +12,7 @@ use super::{
 use crate::engine::{
     demand::{
         Burstiness, Clock, Load, Profile, RequestSize, Timeline, burst,
+        sharing::Sharing,
         usage::{ModelUse, Part, TenantSeries, UsageSettings},
     },
     param::ParamError,
@@ -45,6 +46,7 @@ pub fn store(profile: &Profile) -> Value {
         rounded,
         sizes,
         burstiness,
+        sharing,
         tenants,
         median_tenant_share,
         customers,
@@ -68,6 +70,9 @@ pub fn store(profile: &Profile) -> Value {
     }
     if let Some(Burstiness { variation, duration_s }) = burstiness {
         table["burstiness"] = json!({ "variation": variation, "duration_s": duration_s });
+    }
+    if let Some(sharing) = sharing {
+        table["sharing"] = json!(sharing);
     }
     if let Some(share) = median_tenant_share {
         table["median_tenant_share"] = json!(share);
@@ -162,6 +167,7 @@ fn load_totals(mut keys: Keys) -> Result<Profile, ParamError> {
             .map(|(input_tokens, output_tokens)| RequestSize { input_tokens, output_tokens })
             .collect(),
         burstiness: load_burstiness(&mut keys)?,
+        sharing: load_sharing(&mut keys)?,
         tenants: load_tenants(&mut keys, steps)?,
         median_tenant_share: keys
             .take("median_tenant_share", "a share from 0 to 1", |share| (0.0..=1.0).contains(share))?,
@@ -207,6 +213,13 @@ fn load_burstiness(keys: &mut Keys) -> Result<Option<Burstiness>, ParamError> {
     let variation = keys.number("variation", 0.0..=burst::MAX_VARIATION)?;
     let duration_s = keys.number("duration_s", burst::SHORTEST_SPELL_S..=burst::LONGEST_SPELL_S)?;
     keys.finish().map(|()| Some(Burstiness { variation, duration_s }))
+}
+
+fn load_sharing(keys: &mut Keys) -> Result<Option<Sharing>, ParamError> {
+    keys.entries
+        .shift_remove("sharing")
+        .map(|table| keys.checked("sharing", Sharing::TABLE, table))
+        .transpose()
 }
 
 fn load_tenants(keys: &mut Keys, steps: usize) -> Result<Vec<TenantSeries>, ParamError> {

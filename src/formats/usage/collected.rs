@@ -1,5 +1,7 @@
 //! What the files of an import have given so far, and the usage that they make together.
 
+use std::sync::Arc;
+
 use super::{
     file::Finished,
     mapping::{Options, RowsAre, Subtotals, Values},
@@ -176,17 +178,21 @@ impl Collected {
         self.remark();
         let log = std::mem::replace(&mut self.store.log, Log::new(0, false));
         let mut used = vec![self.parts.is_empty(); self.store.labels.count()];
+        let mut prefixes = None;
         let (labels, rows, covered_s, gives) = match log.gives.clone() {
             Some(gives) if self.parts.is_empty() => {
                 let (labels, renumbered) = self.store.labels.finish(&used);
                 self.ledger = self.ledger.renumbered(&used, &renumbered);
-                let (rows, covered_s) = log.finish(&renumbered);
+                let (rows, covered_s, shared) = log.finish(&renumbered);
+                prefixes = shared.map(Arc::new);
                 self.note_reduction(&rows);
                 (labels, rows, covered_s, gives)
             }
             gives => {
                 if let Some(gives) = gives {
-                    let (rows, covered_s) = log.finish(&(0..used.len() as u32).collect::<Vec<_>>());
+                    let lost = "A log is merged with totals, so what its prompts share is not read. Open it alone for that.";
+                    self.report.remarks.warnings.extend(log.has_links().then(|| lost.to_owned()));
+                    let (rows, covered_s, _) = log.finish(&(0..used.len() as u32).collect::<Vec<_>>());
                     self.parts.push(Part { file: None, gives, buckets: as_buckets(rows), covered_s });
                 }
                 let part = self.merge_parts()?;
@@ -215,6 +221,7 @@ impl Collected {
                 has,
                 labels,
                 rows,
+                prefixes,
                 covered_s,
                 subscriptions: Default::default(),
                 ledger: self.ledger,
@@ -288,7 +295,7 @@ impl Collected {
     fn note_reduction(&mut self, rows: &Rows) {
         if let Rows::Reduced(reduced) = rows {
             self.report.remarks.warnings.push(format!(
-                "The log has more than {} requests, so it is kept as exact totals for every {} and a sample of sizes. Simulations draw requests from those.",
+                "The log has more than {} requests, so it is kept as exact totals for every {} and a sample of sizes. Simulations draw requests from those, and any sessions or blocks are not read.",
                 words::count(self.options.max_requests as f64),
                 words::stretch(reduced.fine.step_s.into()),
             ));

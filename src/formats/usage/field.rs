@@ -33,6 +33,9 @@ pub enum Field {
     Id,
     Parent,
     Trace,
+    /// The conversation that a call belongs to, and the ids of its prompt's blocks.
+    Session,
+    Blocks,
     /// Something else that only a single request has, such as a latency.
     RequestMark,
     /// What a source fills with something other than its name says.
@@ -50,7 +53,10 @@ impl Field {
     }
 
     pub fn marks_request(self) -> bool {
-        matches!(self, Self::Id | Self::Parent | Self::Trace | Self::RequestMark)
+        matches!(
+            self,
+            Self::Id | Self::Parent | Self::Trace | Self::Session | Self::Blocks | Self::RequestMark
+        )
     }
 }
 

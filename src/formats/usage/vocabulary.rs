@@ -77,7 +77,9 @@ const SYNONYMS: &[(Field, &str)] = &[
     ),
     (Field::Parent, "parentspanid parentid"),
     (Field::Trace, "traceid"),
-    (Field::RequestMark, "sessionid latency latencyms ttft ttftms durationms finishreason stopreason"),
+    (Field::Session, "session sessionid conversationid conversation"),
+    (Field::Blocks, "hashids blockhashes"),
+    (Field::RequestMark, "latency latencyms ttft ttftms durationms finishreason stopreason"),
 ];
 
 const BARE: &[(Field, &str)] = &[

@@ -14,10 +14,11 @@ const COMPANIONS: [(&str, &str); 2] =
     [("tenancy.priority", "tenancy.batch_wait_s"), ("demand.quick", "demand.estimate")];
 
 /// The rules that come with a design.
-pub const RULES: [&str; 5] = [
+pub const RULES: [&str; 6] = [
     "router.by",
     "router.use_threshold",
     "router.max_wait_ms",
+    "router.replica_by",
     "autoscaler.target_use",
     "autoscaler.scale_down_minutes",
 ];

@@ -151,6 +151,7 @@ pub static VIEWS: [View; 6] = [
                     ),
                     SCALE,
                     HARDWARE,
+                    Group { title: "Prefix cache", controls: &[capacity::cache::controls], keys: &[] },
                 ],
             },
             Page {

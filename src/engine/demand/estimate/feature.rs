@@ -1,7 +1,7 @@
 //! One thing that customers do with the model: a feature, or an agent.
 
 use crate::engine::{
-    demand::{CallChain, Class, Load},
+    demand::{CallChain, Class, Load, sharing::Sharing},
     param::{Param, section},
     words,
 };
@@ -20,8 +20,14 @@ section! {
         output_tokens: f64 = 250.0 => Param::number("Answer", "tokens", 1.0, 1e6).log_slider(10.0, 2e4).main();
         /// Someone waits for interactive work. Batch work can be put off.
         class: Class = Class::Interactive => Param::choice("Class", Class::OPTIONS).main();
-        /// The part of a prompt that already comes from the prompt cache.
+        /// The part of a prompt that already comes from the prompt cache. On GPUs a system prompt or turns take its place.
         cached_share: f64 = 0.0 => Param::share("Prompt already cached", 0.0, 0.99);
+        /// The start of the prompt that all its calls have in common.
+        system_prompt_tokens: f64 = 0.0 => Param::number("System prompt", "tokens", 0.0, 1e7).slider(0.0, 30_000.0);
+        /// Calls in one conversation or session. Each sends the earlier ones again, and the prompt above is their mean.
+        turns: f64 = 1.0 => Param::number("Turns a session", "calls", 1.0, 1e4).log_slider(1.0, 200.0);
+        /// The mean time from one of those calls to the next.
+        turn_gap_s: f64 = 60.0 => Param::number("Time between turns", "s", 0.1, 1e6).log_slider(1.0, 3600.0);
         /// How long a call takes, to count those in flight. Left out: as long as on your hardware.
         call_s: Option<f64> = None => Param::number("Time a call", "s", 0.0, 1e5).log_slider(0.1, 600.0);
         /// Makes it an agent, whose calls each wait for the last. Takes the place of calls an action.
@@ -67,6 +73,16 @@ impl Feature {
         })
     }
 
+    pub fn sharing(&self) -> Option<Sharing> {
+        Sharing::of_conversations(self.system_prompt_tokens / self.input_tokens, self.turns, self.turn_gap_s)
+    }
+
+    /// The spread of prompts that comes of their growing from turn to turn: standard deviation over mean.
+    pub(super) fn spread_of_turns(&self) -> f64 {
+        let own_share = (1.0 - self.system_prompt_tokens / self.input_tokens).max(0.0);
+        own_share * ((self.turns - 1.0) / (3.0 * (self.turns + 1.0))).sqrt()
+    }
+
     /// The load of a mean action.
     pub fn action(&self) -> Load {
         let mean_calls =
@@ -78,8 +94,14 @@ impl Feature {
         call * self.chain().map_or(self.calls_per_action, mean_calls)
     }
 
-    /// Says so when the shares of tasks are not a distribution as they stand.
+    /// Says so when its figures cannot all hold.
     pub(super) fn contradiction(&self) -> Option<String> {
+        if self.system_prompt_tokens > self.input_tokens {
+            let name = &self.name;
+            return Some(format!(
+                "The system prompt of \"{name}\" is longer than its prompt, so it is cut to that."
+            ));
+        }
         let total = self.task_shares();
         let outcome = if total > 0.0 { "they are scaled to 100%" } else { "its calls an action are used" };
         (!self.tasks.is_empty() && (total - 1.0).abs() > 1e-6).then(|| {

@@ -8,7 +8,7 @@ use crate::engine::{
     demand::{
         Demand, Load, Share, Stream, Timeline,
         day::{DAY_S, DayShape, MONTH_S},
-        sizes::lognormal_sizes,
+        sizes::growing_sizes,
     },
     param::{Param, section},
     stats::ratio,
@@ -84,13 +84,13 @@ impl Estimate {
         let named = 0..self.customers.count.min(NAMED_CUSTOMERS);
         let tenant_shares: Vec<Share> =
             named.clone().map(|rank| Share::Constant(self.customers.share_at_rank(rank))).collect();
-        let sizes = lognormal_sizes(self.size_variation);
         let stream = |feature: &Feature| {
             let weekday = self.weekday_of(feature);
             Stream {
                 class: feature.class,
                 tenant_shares: tenant_shares.clone(),
-                sizes: sizes.clone(),
+                sizes: growing_sizes(self.size_variation, feature.spread_of_turns()),
+                sharing: feature.sharing(),
                 chain: feature.chain(),
                 ..Stream::new(&feature.name, hours.iter().map(|volume| weekday * *volume).collect())
             }

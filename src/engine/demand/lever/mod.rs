@@ -68,8 +68,8 @@ fn by_class(batch: f64, interactive: f64) -> impl Fn(&Stream) -> f64 {
 impl Demand {
     /// Takes a share out of each stream, and returns it as one stream of batch work.
     fn take(&mut self, name: &str, share_of: impl Fn(&Stream) -> f64) -> Stream {
-        let mut taken =
-            Stream { class: Class::Batch, ..Stream::new(name, vec![Load::default(); self.timeline.len]) };
+        let empty = Stream::new(name, vec![Load::default(); self.timeline.len]);
+        let mut taken = Stream { class: Class::Batch, sharing: self.sharing(), ..empty };
         let mut tenant_tokens = vec![0.0; self.tenants.len()];
         for stream in &mut self.streams {
             let share = share_of(stream);

@@ -36,7 +36,7 @@ impl Demand {
                 *load = *load * (1.0 - held).max(0.0);
             }
         }
-        self.streams.push(Stream::new("Held by a quota", released));
+        self.streams.push(Stream { sharing: self.sharing(), ..Stream::new("Held by a quota", released) });
     }
 
     /// Returns the share of the tenant's load that is over the quota in each step, and adds what

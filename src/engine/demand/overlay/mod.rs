@@ -82,6 +82,7 @@ impl NewCustomer {
                 tenant_shares: tenant_shares.clone(),
                 sizes: stream.sizes.clone(),
                 chain: stream.chain.clone(),
+                sharing: stream.sharing.clone(),
                 ..Stream::new(&format!("{}: {}", self.name, stream.name), loads.collect())
             }
         };

@@ -16,6 +16,7 @@ impl Cascade {
             name: "Feature cascade",
             class: Class::Interactive,
             load: baseline.request(self.input_tokens, self.output_tokens) * (clicks * self.calls_per_click),
+            has_usual_prompts: self.input_tokens.is_none(),
             hour: self.hour.unwrap_or(demand.day_and_hour(baseline.busiest_s).1),
             days: self.days,
             length_s: self.minutes * 60.0,
@@ -32,6 +33,7 @@ impl BatchWindow {
             name: "Batch window",
             class: Class::Batch,
             load: baseline.request(self.input_tokens, self.output_tokens) * requests,
+            has_usual_prompts: self.input_tokens.is_none(),
             hour: self.hour,
             days: self.days,
             length_s: self.job_minutes * 60.0,
@@ -57,6 +59,8 @@ struct Rush {
     class: Class,
     /// Of one day's rush.
     load: Load,
+    /// Whether its prompts are like those of the rest of the demand, and so repeat as much.
+    has_usual_prompts: bool,
     hour: f64,
     days: Days,
     length_s: f64,
@@ -75,6 +79,7 @@ impl Rush {
         demand.streams.push(Stream {
             class: self.class,
             sizes: demand.streams.first().map(|stream| stream.sizes.clone()).unwrap_or_default(),
+            sharing: demand.sharing().filter(|_| self.has_usual_prompts),
             staggered: self.delays != Delays::None,
             ..Stream::new(self.name, shares.into_iter().map(|share| self.load * share).collect())
         });

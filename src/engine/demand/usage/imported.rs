@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Buckets, Dimension, Gaps, Labels, Ledger, Part, Price, Profile, Request, RequestLog, RequestSize, Rows,
-    Subscriptions, UsageSettings, gaps, log, sizes, zone,
+    Buckets, Dimension, Gaps, Labels, Ledger, Part, Prefixes, Price, Profile, Request, RequestLog,
+    RequestSize, Rows, Subscriptions, UsageSettings, gaps, log, repeats, sizes, zone,
 };
 use crate::engine::{
-    demand::{Burstiness, Clock, Load, Timeline},
+    demand::{Burstiness, Clock, Load, Timeline, sharing::Sharing},
     param::Span,
 };
 
@@ -43,6 +43,8 @@ pub struct Usage {
     pub has: Figures,
     pub labels: Labels,
     pub rows: Rows,
+    /// What single requests share, if the files say.
+    pub prefixes: Option<Arc<Prefixes>>,
     /// See [`Profile::covered_s`].
     pub covered_s: (f64, f64),
     pub subscriptions: Subscriptions,
@@ -110,6 +112,7 @@ impl Usage {
             picks: kept.as_deref().map(picks),
             tenant_by_label: self.tenant_by_label(&self.tenants(kept.as_deref())).into(),
             grid_s: log::time_grid_s(requests),
+            prefixes: self.read_prefixes(settings).map(|it| (it.clone(), it.block_tokens(settings))),
         })
     }
 
@@ -139,6 +142,7 @@ impl Usage {
             rounded: false,
             sizes: sizes::representative(sizes),
             burstiness,
+            sharing: self.sharing(settings, kept),
             tenants: self.tenant_series(kept, &tenants, &timeline),
             median_tenant_share: tenants.get(tenants.len() / 2).map(|(_, weight)| weight / all),
             customers: None,
@@ -226,6 +230,19 @@ impl Usage {
             .into_iter()
             .find(|step_s| self.span_s() <= MAX_PROFILE_STEPS * f64::from(*step_s))
             .unwrap_or(wanted_s)
+    }
+
+    pub fn read_prefixes(&self, settings: &UsageSettings) -> Option<&Arc<Prefixes>> {
+        self.prefixes.as_ref().filter(|_| settings.read_sharing && self.has.input)
+    }
+
+    fn sharing(&self, settings: &UsageSettings, kept: Option<&[bool]>) -> Option<Sharing> {
+        let (Rows::Requests(requests), Some(prefixes)) = (&self.rows, self.read_prefixes(settings)) else {
+            return None;
+        };
+        let rows =
+            (0..requests.len()).filter(|row| kept.is_none_or(|kept| kept[requests[*row].label as usize]));
+        repeats::measure(prefixes, requests, rows, prefixes.block_tokens(settings))
     }
 
     /// A sample of sizes and the bursts, which only a log shows.

@@ -37,13 +37,18 @@ impl Usage {
         let mut meters: Vec<Option<Meter>> = (customers.iter())
             .map(|customer| by_plan[customer.plan].filter(|_| customer.name != Labels::NONE).map(Meter::new))
             .collect();
+        let mut prefixes = self.prefixes.clone();
         let rows = match &self.rows {
             Rows::Requests(requests) => {
-                let passes = |request: &&Request| {
+                let passes = |request: &Request| {
                     let meter = &mut meters[self.labels.index(request.label, Dimension::Tenant)];
                     meter.as_mut().is_none_or(|meter| meter.admits(request))
                 };
-                Rows::Requests(Arc::new(requests.iter().filter(passes).copied().collect()))
+                let passed: Vec<bool> = requests.iter().map(passes).collect();
+                if let Some(prefixes) = prefixes.as_mut().map(Arc::make_mut) {
+                    prefixes.reaches = those_that(&passed, &prefixes.reaches);
+                }
+                Rows::Requests(Arc::new(those_that(&passed, requests)))
             }
             Rows::Buckets(buckets) => Rows::Buckets(self.capped(buckets, &mut meters)),
             Rows::Reduced(reduced) => {
@@ -68,6 +73,7 @@ impl Usage {
         let subscriptions = Subscriptions { limited, ..self.subscriptions.clone() };
         Some(Self {
             rows,
+            prefixes,
             subscriptions,
             source: self.source.clone(),
             labels: self.labels.clone(),
@@ -97,6 +103,10 @@ impl Usage {
         }
         capped
     }
+}
+
+fn those_that<T: Copy>(passed: &[bool], items: &[T]) -> Vec<T> {
+    items.iter().zip(passed).filter_map(|(item, passed)| passed.then_some(*item)).collect()
 }
 
 /// Short buckets that know no tenants, each cut as the long bucket around it was.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Request;
+use super::{Prefixes, Request};
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LoggedRequest {
@@ -24,6 +24,8 @@ pub struct RequestLog {
     pub(super) picks: Option<Arc<[u32]>>,
     pub(super) tenant_by_label: Arc<[u16]>,
     pub(super) grid_s: Option<f64>,
+    /// With the tokens of a block.
+    pub(super) prefixes: Option<(Arc<Prefixes>, u32)>,
 }
 
 impl RequestLog {
@@ -38,7 +40,7 @@ impl RequestLog {
     /// `index` is below [`Self::len`].
     #[inline]
     pub fn get(&self, index: usize) -> LoggedRequest {
-        let request = self.requests[self.picks.as_ref().map_or(index, |picks| picks[index] as usize)];
+        let request = self.requests[self.row(index)];
         LoggedRequest {
             time_s: request.time_s,
             input_tokens: request.input_tokens,
@@ -46,6 +48,18 @@ impl RequestLog {
             output_tokens: request.output_tokens,
             tenant: self.tenant_by_label[request.label as usize],
         }
+    }
+
+    /// A request's place among those of all the files, by which [`Prefixes`] knows it.
+    #[inline]
+    pub fn row(&self, index: usize) -> usize {
+        self.picks.as_ref().map_or(index, |picks| picks[index] as usize)
+    }
+
+    /// What the requests share, and the tokens of a block.
+    #[inline]
+    pub fn prefixes(&self) -> Option<(&Prefixes, u32)> {
+        self.prefixes.as_ref().map(|(prefixes, block_tokens)| (&**prefixes, *block_tokens))
     }
 
     /// The index of the first request at or after an instant.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{ModelUse, Roster, UsageSettings};
-use crate::engine::demand::{Load, Timeline, burst::Burstiness};
+use crate::engine::demand::{Load, Timeline, burst::Burstiness, sharing::Sharing};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -30,6 +30,8 @@ pub struct Profile {
     pub sizes: Vec<RequestSize>,
     /// Measured on a request log.
     pub burstiness: Option<Burstiness>,
+    /// Measured on a request log that names sessions or blocks.
+    pub sharing: Option<Sharing>,
     /// Up to eight of the largest tenants, largest first.
     pub tenants: Vec<TenantSeries>,
     /// The share of all tokens that the median tenant uses, if tenants are named.

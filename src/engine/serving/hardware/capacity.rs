@@ -110,6 +110,8 @@ impl Capacity {
 struct SteadyState {
     model: ReplicaModel,
     context_tokens: f64,
+    /// The memory that it takes.
+    kv_tokens: f64,
     prefill_tokens: f64,
     /// One prompt's own cost, without the charge for each step that it takes.
     prefill_ms: f64,
@@ -129,6 +131,7 @@ impl SteadyState {
         Self {
             model,
             context_tokens: mix.context_tokens(),
+            kv_tokens: mix.context_tokens() * (1.0 - mix.held_once_share),
             prefill_tokens,
             prefill_ms: cost.prefill_ms(&mix),
             prefill_steps,
@@ -144,7 +147,7 @@ impl SteadyState {
     fn largest_batch(&self) -> (f64, Bound) {
         let tokens_a_step = self.turnover * (self.prefill_tokens + self.decode_steps);
         let limits = [
-            (self.model.kv_tokens as f64 / self.context_tokens, Bound::KvMemory),
+            (self.model.kv_tokens as f64 / self.kv_tokens, Bound::KvMemory),
             (f64::from(self.model.step_token_budget) / tokens_a_step, Bound::StepBudget),
         ];
         let by_batch = (f64::from(self.model.max_batch), Bound::Batch);
@@ -217,7 +220,7 @@ impl SteadyState {
                 + step_under_way_ms
                 + self.prefill_steps * (others_ms + cost.per_prefill_step)
                 + self.prefill_ms,
-            kv_share: (batch * self.context_tokens / self.model.kv_tokens as f64).min(1.0),
+            kv_share: (batch * self.kv_tokens / self.model.kv_tokens as f64).min(1.0),
             bound_by,
         }
     }

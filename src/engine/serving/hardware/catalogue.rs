@@ -31,6 +31,8 @@ pub struct Gpu {
 #[derive(Debug, Deserialize)]
 pub struct Model {
     pub name: String,
+    /// Another model of the same shape.
+    also: Option<String>,
     pub(super) parameters_billion: f64,
     pub(super) active_parameters_billion: Option<f64>,
     pub(super) kv_bytes_per_token: f64,
@@ -46,5 +48,14 @@ impl Catalogue {
 
     pub fn model(&self, name: &str) -> Option<&Model> {
         self.models.iter().find(|model| model.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The model that a checkpoint such as `meta-llama/Llama-3.1-70B-Instruct` is of.
+    pub fn model_of(&self, checkpoint: &str) -> Option<&Model> {
+        let plain = |name: &str| name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+        // A distilled model has its teacher's name, and another shape.
+        let checkpoint = Some(plain(checkpoint)).filter(|name| !name.contains("distill"))?;
+        let is_named = |name: &String| checkpoint.contains(&plain(name));
+        self.models.iter().find(|model| is_named(&model.name) || model.also.as_ref().is_some_and(is_named))
     }
 }

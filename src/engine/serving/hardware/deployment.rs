@@ -1,7 +1,13 @@
 //! A deployment's settings resolved into one replica, and where its numbers came from.
 
-use super::{Benchmark, Deployment, Mix, ReplicaModel, Specs, StepCost, settings::FlatRate, specs};
+use super::{
+    Benchmark, Deployment, Mix, ReplicaModel, Specs, StepCost, catalogue::CATALOGUE, settings::FlatRate,
+    specs,
+};
+use crate::engine::stats::significant;
 
+/// Marks in a checkpoint's name, and the bits that a weight then takes.
+const QUANTISED: [(&str, f64); 5] = [("FP8", 8.0), ("INT8", 8.0), ("FP4", 4.0), ("INT4", 4.0), ("AWQ", 4.0)];
 /// The 90th-percentile error in throughput of a fit to one run, against real sweeps; see `docs/hardware.md`.
 const FEW_RUNS_ERROR: f64 = 0.35;
 /// What each doubling of length beyond the measured shapes adds to that percentile; see `docs/figures.md`.
@@ -101,6 +107,24 @@ impl Deployment {
             step_token_budget: budget.unwrap_or(Self::DEFAULT_STEP_TOKEN_BUDGET),
             kv_tokens: self.kv_tokens.or(kv_tokens).unwrap_or(u64::MAX),
         }
+    }
+
+    /// KV memory by the specifications of the GPU and the model that the load test names, if both are known.
+    pub fn estimated_kv_tokens(&self) -> Option<u64> {
+        let Benchmark { gpu, model, .. } = self.measured()?;
+        let mut specs = Specs::default().with_gpu(CATALOGUE.gpu(gpu)?).with_model(CATALOGUE.model_of(model)?);
+        let named = QUANTISED.into_iter().find(|(mark, _)| model.to_uppercase().contains(mark));
+        specs.weight_bits = named.map_or(specs.weight_bits, |(_, bits)| bits);
+        Some(significant(specs.kv_tokens(self.gpus().into()).max(0.0), 2) as u64).filter(|tokens| *tokens > 0)
+    }
+
+    /// With that estimate where the load test never filled the memory. A prefix cache always does.
+    pub fn with_estimated_memory(&self) -> Self {
+        let mut deployment = self.clone();
+        if let Some(benchmark) = &mut deployment.benchmark {
+            benchmark.kv_tokens = benchmark.kv_tokens.or_else(|| self.estimated_kv_tokens());
+        }
+        deployment
     }
 
     pub fn provenance(&self) -> Provenance {

@@ -14,6 +14,9 @@ pub struct Mix {
     /// Standard deviation over mean. Long requests cost more than in proportion, so spread costs capacity.
     pub input_cv: f64,
     pub output_cv: f64,
+    /// The part of a full batch's contexts that takes no memory, since its prefixes are held once.
+    #[serde(default)]
+    pub held_once_share: f64,
 }
 
 impl Mix {
@@ -31,6 +34,17 @@ impl Mix {
 
     pub fn with_spread(self, input_cv: f64, output_cv: f64) -> Self {
         Self { input_cv, output_cv, ..self }
+    }
+
+    /// Traffic like this with the mean sizes of a load. A `cached_share` takes the place of the load's own.
+    pub fn of_load(&self, load: &Load, cached_share: Option<f64>) -> Self {
+        let Self { input_tokens, cached_input_tokens, output_tokens, .. } = Self::of(load);
+        let cached_input_tokens = cached_share.map_or(cached_input_tokens, |share| share * input_tokens);
+        Self { input_tokens, cached_input_tokens, output_tokens, ..*self }
+    }
+
+    pub fn cached_share(&self) -> f64 {
+        ratio(self.cached_input_tokens, self.input_tokens)
     }
 
     /// The same traffic with longer or shorter prompts, cached in the same proportion.

@@ -1,5 +1,6 @@
 //! Requests in order of arrival, made as they are needed: a log replayed, or draws from a rate.
 
+mod lanes;
 mod replay;
 mod source;
 mod synthetic;

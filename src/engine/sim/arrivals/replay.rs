@@ -4,7 +4,7 @@ use crate::engine::{
     demand::{Load, LoggedRequest, usage::RequestLog},
     random::{Purpose, Random},
     serving::{hardware::Mix, provider::Agenda},
-    sim::{Request, System},
+    sim::{Origin, Request, System},
     stats::ratio,
 };
 
@@ -18,11 +18,14 @@ pub(super) struct Replay {
     next: Request,
     /// Gives each row of the log its own random numbers.
     seeded: Random,
+    /// And each session, since its calls must be dropped, copied and moved together or they would share nothing.
+    by_session: Random,
 }
 
 #[derive(Debug, Clone)]
 struct Copies {
     request: Request,
+    row: usize,
     left: u32,
     until_s: f64,
     random: Random,
@@ -39,6 +42,7 @@ impl Replay {
             copies: Agenda::default(),
             next: Request::new(f64::NEG_INFINITY, 0, 0),
             seeded: Random::new(system.settings.seed, Purpose::Replay),
+            by_session: Random::new(system.settings.seed, Purpose::Sessions),
         };
         while replay.next_s() < system.start_s() {
             replay.pop(system);
@@ -65,24 +69,31 @@ impl Replay {
     fn following(&mut self, system: &System) -> Option<Request> {
         loop {
             if let Some((arrival_s, copies)) = self.copies.pop_due(self.originals.next_s) {
-                let request = Request { arrival_s, ..copies.request };
+                let request =
+                    Request { arrival_s, origin: Origin::logged(copies.row, copies.left), ..copies.request };
                 self.plan(Copies { left: copies.left - 1, ..copies }, arrival_s);
                 return Some(request);
             }
-            let mut random = self.seeded.at(self.originals.index as u64);
+            let index = self.originals.index;
+            let mut random = self.seeded.at(index as u64);
             let (logged, arrival_s) = self.originals.pop()?;
+            let (log, row) = (&self.originals.log, self.originals.log.row(index));
             if logged.time_s >= self.change.until_s {
                 self.change = Change::at(system, self.stream, logged.time_s);
             }
             let request = Request {
                 tenant: logged.tenant.min(self.change.other_tenant),
+                origin: Origin::logged(row, 0),
                 stream: self.stream as u16,
                 class: system.demand.streams[self.stream].class,
                 ..self.change.resize(&logged, arrival_s, &mut random)
             };
+            if let Some(session) = log.prefixes().and_then(|(prefixes, _)| prefixes.session(row)) {
+                random = self.by_session.at(session.into());
+            }
             let (left, is_kept) = (random.round(self.change.copies), random.round(self.change.kept) > 0);
             let until_s = arrival_s + system.settings.demand.burst.copy_shift_s;
-            self.plan(Copies { request, left, until_s, random }, arrival_s);
+            self.plan(Copies { request, row, left, until_s, random }, arrival_s);
             if is_kept {
                 return Some(request);
             }

@@ -1,10 +1,11 @@
 //! One stream's requests in the current step: their sizes, tenants and calls.
 
+use super::lanes::Lanes;
 use crate::engine::{
     demand::{Class, Stream},
     random::{Choice, Random},
     serving::hardware::Mix,
-    sim::Request,
+    sim::{Origin, Request, System},
     stats::ratio,
 };
 
@@ -20,6 +21,7 @@ pub(super) struct Source {
     tenants: Choice,
     first_tenant: u16,
     chain: Option<Chain>,
+    lanes: Option<Box<Lanes>>,
 }
 
 #[derive(Debug, Clone)]
@@ -31,7 +33,7 @@ struct Chain {
 }
 
 impl Source {
-    pub fn new(index: usize, stream: &Stream, named_tenants: usize) -> Self {
+    pub fn new(system: &System, index: usize, stream: &Stream) -> Self {
         let lengths =
             || stream.sizes.iter().map(|size| (f64::from(size.input_tokens), f64::from(size.output_tokens)));
         let totals = lengths().fold((0.0, 0.0), |sum, each| (sum.0 + each.0, sum.1 + each.1));
@@ -39,6 +41,7 @@ impl Source {
             if total > 0.0 { tokens * stream.sizes.len() as f64 / total } else { 1.0 }
         };
         let shapes = lengths().map(|each| (relative(each.0, totals.0), relative(each.1, totals.1)));
+        let shapes: Vec<_> = if stream.sizes.is_empty() { vec![(1.0, 1.0)] } else { shapes.collect() };
         let chain = stream.chain.as_ref().filter(|chain| !chain.calls.is_empty()).map(|chain| {
             let lengths: Vec<u16> =
                 chain.calls.iter().map(|(calls, _)| (*calls).clamp(1, u16::MAX.into()) as u16).collect();
@@ -52,26 +55,34 @@ impl Source {
         Self {
             stream: index as u16,
             class: stream.class,
-            shapes: if stream.sizes.is_empty() { vec![(1.0, 1.0)] } else { shapes.collect() },
+            lanes: Lanes::new(system, index, stream, &shapes).map(Box::new),
+            shapes,
             input_tokens: 0.0,
             cached_share: 0.0,
             output_tokens: 0.0,
             tenants: Choice::default(),
-            first_tenant: if stream.tenant_shares.is_empty() { named_tenants as u16 } else { 0 },
+            first_tenant: if stream.tenant_shares.is_empty() {
+                system.demand.tenants.len() as u16
+            } else {
+                0
+            },
             chain,
         }
     }
 
     /// Takes a step's sizes and tenants, and returns the tasks that start in it. An idle step keeps
     /// the last sizes, for the later calls of tasks that are under way.
-    pub fn enter(&mut self, stream: &Stream, step: usize, named_tenants: usize) -> f64 {
-        let load = stream.loads[step];
+    pub fn enter(&mut self, system: &System, stream: &Stream, step: usize) -> f64 {
+        let (load, named_tenants) = (stream.loads[step], system.demand.tenants.len());
         if load.requests <= 0.0 {
             return 0.0;
         }
         let mix = Mix::of(&load);
         (self.input_tokens, self.output_tokens) = (mix.input_tokens, mix.output_tokens);
         self.cached_share = ratio(mix.cached_input_tokens, mix.input_tokens);
+        if let Some(lanes) = &mut self.lanes {
+            lanes.set_rate(ratio(load.requests * system.fraction, system.demand.covered_of_step_s(step)));
+        }
         if !stream.tenant_shares.is_empty() {
             let share = |tenant: usize| stream.tenant_shares.get(tenant).map_or(0.0, |share| share.at(step));
             let named = (0..named_tenants).map(share);
@@ -110,8 +121,12 @@ impl Source {
         let scaled = u64::from(draw) * self.shapes.len() as u64;
         let (shape, dither) =
             (self.shapes[(scaled >> 32) as usize], f64::from(scaled as u32) / 4_294_967_296.0);
-        let input_tokens = shape.0 * self.input_tokens;
+        let (origin, input_tokens) = match &self.lanes {
+            None => (Origin::NONE, shape.0 * self.input_tokens),
+            Some(lanes) => lanes.call(arrival_s, draw, &self.shapes, self.input_tokens),
+        };
         Request {
+            origin,
             cached_input_tokens: (input_tokens * self.cached_share + dither) as u32,
             stream: self.stream,
             class: self.class,

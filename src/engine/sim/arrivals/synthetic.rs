@@ -36,7 +36,7 @@ pub(super) struct Synthetic {
 impl Synthetic {
     pub fn new(system: &System, replayed: Option<usize>) -> Self {
         let demand = &system.demand;
-        let source = |(index, stream)| Source::new(index, stream, demand.tenants.len());
+        let source = |(index, stream)| Source::new(system, index, stream);
         let mut synthetic = Self {
             sources: demand.streams.iter().enumerate().map(source).collect(),
             source: Choice::default(),
@@ -118,7 +118,7 @@ impl Synthetic {
             self.tasks[index] = if is_logged && self.replayed == Some(index) {
                 0.0
             } else {
-                self.sources[index].enter(stream, step, demand.tenants.len())
+                self.sources[index].enter(system, stream, step)
             };
         }
         self.tasks_per_s =

@@ -1,11 +1,13 @@
 //! The GPUs: a pool for each tier, the queues before them, and their scaling.
 
+mod balancer;
+mod homes;
 mod pool;
 mod tournament;
 mod traffic;
 
 pub(super) use self::pool::{Pool, PoolTotals};
-use self::traffic::Traffic;
+use self::{balancer::Balancer, traffic::Traffic};
 use super::{Cause, Request, System, line::Line};
 use crate::engine::{
     demand::Class,
@@ -30,6 +32,7 @@ pub(super) struct Fleet {
     /// Batch work that waits for its own replicas, or else for spare room on the others.
     pub batch_line: Line,
     pub traffic: Traffic,
+    balancer: Option<Box<Balancer>>,
     trend: Trend,
     scaler: Scaler,
     /// Requests a replica may hold before the router moves on.
@@ -52,7 +55,10 @@ impl Fleet {
             (bulk_model, bulk),
         ];
         let defers_batch = bulk > 0 || (tenancy.defers_batch() && tiers[RESERVED].1 + tiers[BURST].1 > 0);
-        let traffic = Traffic::new(system, |class| class == Class::Interactive || !defers_batch);
+        let balancer = Balancer::new(system).map(Box::new);
+        let cached_share = balancer.as_ref().and_then(|balancer| balancer.cached_share());
+        let traffic =
+            Traffic::new(system, cached_share, |class| class == Class::Interactive || !defers_batch);
         let long_need = system.start.as_ref().map_or(traffic.need(), |start| start.long_need);
         let mut fleet = Self {
             model,
@@ -62,6 +68,7 @@ impl Fleet {
             trend: Trend::new(scaling, scaling.interval_s, settings.fleet.provisioning_s(), long_need),
             scaler: Scaler::new(scaling, system.scaling, system.max_burst_replicas),
             traffic,
+            balancer,
             threshold: 0.0,
             defers_batch,
             last_shortage: Cause::GpuCompute,
@@ -133,6 +140,15 @@ impl Fleet {
         self.pools[tier].has_room().then_some(tier)
     }
 
+    /// Gives a request to a replica. `tier` has room, though a router that does not go by load may choose another.
+    #[inline(always)]
+    pub fn submit(&mut self, tier: usize, request: Request, now_s: f64) {
+        match &mut self.balancer {
+            None => self.pools[tier].submit(request, now_s),
+            Some(balancer) => balancer.submit(&mut self.pools, tier, request, now_s),
+        }
+    }
+
     /// The requests on the GPUs and in line for them, less `each` for each replica.
     #[inline(always)]
     fn excess(&self, each: f64) -> f64 {
@@ -190,7 +206,7 @@ impl Fleet {
 
     /// Takes in the traffic since the last look, and resizes the burst pool.
     pub fn look(&mut self, system: &System, now_s: f64) {
-        self.traffic.look();
+        self.traffic.look(self.balancer.as_ref().and_then(|balancer| balancer.cached_share()));
         self.set_threshold(system);
         self.last_shortage = self.shortage();
         if self.pools[BURST].cap() == 0 {
@@ -219,6 +235,10 @@ impl Fleet {
 
     fn set_threshold(&mut self, system: &System) {
         self.threshold = system.routing.requests_held(self.useful_batch(), self.traffic.point.requests_per_s);
+        // A replica's own queue knows no timeout, so it is kept to what starts in half of that time.
+        let queue = 0.5 * system.settings.overload.timeout_s * self.traffic.point.requests_per_s;
+        let (useful_batch, most_held) = (self.useful_batch(), self.traffic.largest_batch + queue);
+        self.balancer.iter_mut().for_each(|balancer| balancer.set_limits(useful_batch, most_held));
     }
 }
 

@@ -4,9 +4,14 @@ use std::collections::VecDeque;
 
 use super::tournament::Tournament;
 use crate::engine::{
+    demand::sharing::Prefix,
     serving::hardware::ReplicaModel,
     sim::{Replica, Request, Served, Work},
 };
+
+/// A key of `by_load` holds the requests from this bit on, below that the replica's turn, and last its index.
+const LOAD_BIT: u32 = 45;
+const TURN_BIT: u32 = 16;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -25,6 +30,8 @@ struct Member {
     state: State,
     requested_s: f64,
     noticed_s: f64,
+    /// Of equally loaded replicas, that with the lowest is next. It is in its place in the key.
+    turn: u64,
 }
 
 #[derive(Debug)]
@@ -37,7 +44,7 @@ pub(in crate::engine::sim) struct Pool {
     by_load: Tournament,
     /// With the time at which each will be ready, earliest first.
     starting: VecDeque<(f64, usize)>,
-    ready: u32,
+    ready: Vec<u32>,
     draining: u32,
     /// Requests on ready replicas.
     outstanding: u32,
@@ -62,15 +69,20 @@ pub(in crate::engine::sim) struct PoolTotals {
 
 impl Pool {
     pub fn new(model: &ReplicaModel, most: u32, measured_s: (f64, f64)) -> Self {
-        let member =
-            |_| Member { replica: Replica::new(model), state: State::Off, requested_s: 0.0, noticed_s: 0.0 };
+        let member = |_| Member {
+            replica: Replica::new(model),
+            state: State::Off,
+            requested_s: 0.0,
+            noticed_s: 0.0,
+            turn: 0,
+        };
         Self {
             members: (0..most).map(member).collect(),
             by_due: Tournament::new(most as usize),
             next_due: (0, f64::INFINITY),
             by_load: Tournament::new(most as usize),
             starting: VecDeque::new(),
-            ready: 0,
+            ready: Vec::new(),
             draining: 0,
             outstanding: 0,
             counted_until_s: 0.0,
@@ -89,12 +101,12 @@ impl Pool {
     }
 
     pub fn ready(&self) -> u32 {
-        self.ready
+        self.ready.len() as u32
     }
 
     /// Replicas that are ready or on their way.
     pub fn size(&self) -> u32 {
-        self.ready + self.starting.len() as u32
+        self.ready() + self.starting.len() as u32
     }
 
     pub fn outstanding(&self) -> u32 {
@@ -104,7 +116,7 @@ impl Pool {
     /// Orders pools by their least loaded replica with room.
     #[inline(always)]
     pub fn load_rank(&self) -> u64 {
-        self.by_load.least()
+        self.by_load.least() >> LOAD_BIT
     }
 
     #[inline(always)]
@@ -112,10 +124,50 @@ impl Pool {
         self.by_load.winner().is_some()
     }
 
+    /// The least loaded replica. The pool must have room.
+    #[inline(always)]
+    pub fn least_loaded(&self) -> usize {
+        self.by_load.winner().expect("the pool has room")
+    }
+
+    #[inline]
+    pub fn nth_ready(&self, number: usize) -> Option<usize> {
+        self.ready.get(number).map(|index| *index as usize)
+    }
+
+    #[inline]
+    pub fn ready_replica(&self, index: usize) -> Option<&Replica> {
+        Some(&self.members[index]).filter(|member| member.state == State::Ready).map(|member| &member.replica)
+    }
+
+    /// Gives a request to a ready replica, with or without room, and returns the tokens that it has cached for it.
+    #[inline]
+    pub fn submit_to(
+        &mut self,
+        index: usize,
+        request: Request,
+        prefix: Option<&Prefix>,
+        turn: u64,
+        now_s: f64,
+    ) -> u32 {
+        let member = &mut self.members[index];
+        member.turn = turn << TURN_BIT & ((1 << LOAD_BIT) - 1);
+        let cached_tokens = match prefix {
+            Some(prefix) => member.replica.submit_sharing(request, prefix, now_s),
+            None => {
+                member.replica.submit(request, now_s);
+                request.cached_input_tokens
+            }
+        };
+        self.outstanding += 1;
+        self.rank(index);
+        cached_tokens
+    }
+
     /// Gives a request to the least loaded replica. The pool must have room.
     #[inline(always)]
     pub fn submit(&mut self, request: Request, now_s: f64) {
-        let index = self.by_load.winner().expect("the pool has room");
+        let index = self.least_loaded();
         self.members[index].replica.submit(request, now_s);
         self.outstanding += 1;
         self.rank(index);
@@ -144,10 +196,12 @@ impl Pool {
     /// Enters a replica's present state in both tournaments.
     #[inline(always)]
     pub fn rank(&mut self, index: usize) {
-        let Member { replica, state, .. } = &self.members[index];
+        let Member { replica, state, turn, .. } = &self.members[index];
         let has_room = (*state == State::Ready) & replica.has_room();
-        self.by_load
-            .set(index, if has_room { u64::from(replica.outstanding()) << 32 } else { Tournament::ABSENT });
+        self.by_load.set(
+            index,
+            if has_room { u64::from(replica.outstanding()) << LOAD_BIT | turn } else { Tournament::ABSENT },
+        );
         let first = self.by_due.set(index, replica.due_s().to_bits());
         self.next_due = (first, self.members[first].replica.due_s());
     }
@@ -164,6 +218,7 @@ impl Pool {
                 }
                 if from == State::Off {
                     self.members[index].requested_s = now_s;
+                    self.members[index].replica.forget();
                     self.starts += u64::from(now_s > self.measured_s.0);
                 }
                 let is_ready = from == State::Draining || delay_s == 0.0;
@@ -213,7 +268,7 @@ impl Pool {
     /// Gives notice to the ready replica at this place among them, from 0 to 1, and returns it.
     pub fn give_notice(&mut self, place: f64, now_s: f64) -> Option<usize> {
         let mut ready = (0..self.members.len()).filter(|index| self.members[*index].state == State::Ready);
-        let index = ready.nth((place * f64::from(self.ready)) as usize)?;
+        let index = ready.nth((place * f64::from(self.ready())) as usize)?;
         let is_idle = self.members[index].replica.outstanding() == 0;
         self.members[index].noticed_s = now_s;
         self.interruptions += u64::from((self.measured_s.0..self.measured_s.1).contains(&now_s));
@@ -253,7 +308,7 @@ impl Pool {
 
     fn count_until(&mut self, now_s: f64) {
         let elapsed_s = now_s - std::mem::replace(&mut self.counted_until_s, now_s);
-        self.ready_s += elapsed_s * f64::from(self.ready);
+        self.ready_s += elapsed_s * f64::from(self.ready());
         self.billed_s += elapsed_s * f64::from(self.size() + self.draining);
     }
 
@@ -266,7 +321,13 @@ impl Pool {
         let recount = |count: u32, of: State, each: u32| {
             count + each * u32::from(state == of) - each * u32::from(was == of)
         };
-        self.ready = recount(self.ready, State::Ready, 1);
+        match (was == State::Ready, state == State::Ready) {
+            (false, true) => self.ready.push(index as u32),
+            (true, false) => {
+                _ = self.ready.iter().rposition(|it| *it == index as u32).map(|at| self.ready.remove(at))
+            }
+            _ => {}
+        }
         self.outstanding = recount(self.outstanding, State::Ready, held);
         self.draining = recount(recount(self.draining, State::Draining, 1), State::Noticed, 1);
         if state == State::Off && was != State::Off {

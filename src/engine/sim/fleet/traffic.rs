@@ -13,7 +13,8 @@ use crate::engine::{
 #[derive(Debug)]
 pub(in crate::engine::sim) struct Traffic {
     capacity: Capacity,
-    spread: (f64, f64),
+    /// The mean request of the period, for its spread.
+    mean: Mix,
     /// Since the last look.
     pub arrived: Load,
     recent_per_s: Load,
@@ -24,19 +25,17 @@ pub(in crate::engine::sim) struct Traffic {
 }
 
 impl Traffic {
-    /// Starts as if the stretch's first step had always been so.
-    pub fn new(system: &System, counted: impl Fn(Class) -> bool) -> Self {
+    /// Starts as if the stretch's first step had always been so. A `cached_share` takes the place of the requests' own.
+    pub fn new(system: &System, cached_share: Option<f64>, counted: impl Fn(Class) -> bool) -> Self {
         let (demand, capacity) =
             (&system.demand, Capacity::new(&system.settings.deployment, system.settings.target.tpot_ms));
         let step = demand.timeline.step_at(system.stretch.warm_up_from_s);
         let streams = demand.streams.iter().filter(|stream| counted(stream.class));
         let first: Load = streams.filter_map(|stream| stream.loads.get(step).copied()).sum();
-        let spread = (system.mix.input_cv, system.mix.output_cv);
-        let mix =
-            if first.requests > 0.0 { Mix::of(&first).with_spread(spread.0, spread.1) } else { system.mix };
+        let mix = if first.requests > 0.0 { system.mix.of_load(&first, cached_share) } else { system.mix };
         Self {
             capacity,
-            spread,
+            mean: system.mix,
             arrived: Load::default(),
             recent_per_s: first * ratio(system.fraction, system.demand.covered_of_step_s(step)),
             averaging: Averaging::new(system.settings.autoscaler.interval_s),
@@ -45,12 +44,12 @@ impl Traffic {
         }
     }
 
-    pub fn look(&mut self) {
+    pub fn look(&mut self, cached_share: Option<f64>) {
         let arrived = std::mem::take(&mut self.arrived);
         let (kept, added) = self.averaging.weights(self.recent_per_s.requests, arrived.requests);
         self.recent_per_s = self.recent_per_s * kept + arrived * added;
         if arrived.requests > 0.0 {
-            let mix = Mix::of(&self.recent_per_s).with_spread(self.spread.0, self.spread.1);
+            let mix = self.mean.of_load(&self.recent_per_s, cached_share);
             (self.point, self.largest_batch) = (self.capacity.at(mix), self.capacity.largest_batch(mix));
         }
     }

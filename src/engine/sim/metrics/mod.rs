@@ -36,6 +36,9 @@ pub(super) struct Recorder {
     failed_tasks: u64,
     late_by_tier: [u64; 3],
     started_late: u64,
+    /// Of completed requests.
+    input_tokens: u64,
+    cached_input_tokens: u64,
     causes: Vec<(Cause, u64)>,
     buckets: Buckets,
     rows: Rows,
@@ -58,6 +61,8 @@ impl Recorder {
             failed_tasks: 0,
             late_by_tier: [0; 3],
             started_late: 0,
+            input_tokens: 0,
+            cached_input_tokens: 0,
             causes: Vec::new(),
             buckets: Buckets::new(system.measured_s()),
             rows: Rows::new(system),
@@ -98,6 +103,8 @@ impl Recorder {
         self.cell(request).ttft.add(ttft_s);
         self.latency.add(ttft_s + decode_s);
         self.wait.add(wait_s);
+        self.input_tokens += u64::from(request.input_tokens);
+        self.cached_input_tokens += u64::from(request.cached_input_tokens);
         if steps > 0.0 {
             self.tpot.add(decode_s / steps);
         }

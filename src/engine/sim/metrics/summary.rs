@@ -93,6 +93,8 @@ impl Recorder {
             burst_replica_hours: burst_replica_s / HOUR_S,
             burst_starts: fleet.pools[BURST].starts,
             interruptions: fleet.pools[BURST].interruptions,
+            input_tokens: self.input_tokens,
+            cached_share: ratio(self.cached_input_tokens as f64, self.input_tokens as f64),
             preemptions: self.buckets.preemptions(),
             peak_kv_share: series.buckets.iter().map(|bucket| bucket.kv_share).fold(0.0, f64::max),
             series,

@@ -1,9 +1,11 @@
-//! One replica: continuous batching, chunked prefill, a KV limit and preemption.
+//! One replica: continuous batching, chunked prefill, a KV limit, preemption and a prefix cache.
 //!
 //! It moves in runs. A run is at most one step that prefills, then all the steps that only decode
 //! until something changes. Their time has a closed form, so a request costs the same whatever its length.
 
+mod cache;
 mod endings;
+mod memory;
 mod sequence;
 mod steps;
 
@@ -11,15 +13,17 @@ use std::collections::VecDeque;
 
 use self::{
     endings::Endings,
+    memory::Memory,
     sequence::{Ending, Sequence, Slots, final_tokens},
     steps::{DecodeSeries, chunk_ms},
 };
 use super::Request;
-use crate::engine::serving::hardware::ReplicaModel;
+use crate::engine::{demand::sharing::Prefix, serving::hardware::ReplicaModel};
 
 /// A request that has had its last token. The times include the request overhead.
 #[derive(Debug, Clone, Copy)]
 pub struct Served {
+    /// With the cached tokens that it really had.
     pub request: Request,
     /// From its arrival to the start of its prefill, less the request overhead.
     pub wait_s: f64,
@@ -54,6 +58,7 @@ impl std::iter::Sum for Work {
 #[derive(Debug, Clone)]
 pub struct Replica {
     model: ReplicaModel,
+    memory: Memory,
     slots: Slots,
     submitted: u32,
     /// In order. The first may be prefilled in part.
@@ -94,6 +99,7 @@ impl Replica {
         let max_batch = model.max_batch.min(model.step_token_budget).max(1);
         Self {
             model: ReplicaModel { max_batch, step_token_budget: model.step_token_budget.max(1), ..*model },
+            memory: Memory::new(model.kv_tokens),
             slots: Slots::default(),
             submitted: 0,
             waiting: VecDeque::new(),
@@ -129,7 +135,35 @@ impl Replica {
     pub fn has_room(&self) -> bool {
         (self.outstanding() < self.model.max_batch)
             & (self.waiting_prefill_tokens < self.model.step_token_budget.into())
-            & (self.decoding_kv_tokens + self.waiting_kv_tokens < self.model.kv_tokens)
+            & (self.decoding_kv_tokens + self.waiting_kv_tokens < self.memory.limit)
+    }
+
+    /// How much of a prefix its cache has now.
+    #[inline]
+    pub fn cached_tokens(&self, prefix: &Prefix) -> u32 {
+        self.memory.cache().map_or(0, |cache| cache.matched(&prefix.runs).min(prefix.reusable_tokens))
+    }
+
+    /// Whether its cache has any of a run.
+    pub fn has_run(&self, key: u64) -> bool {
+        self.memory.cache().is_some_and(|cache| cache.has(key))
+    }
+
+    /// Empties the cache of a replica that holds no request.
+    pub fn forget(&mut self) {
+        self.memory = Memory::new(self.model.kv_tokens);
+    }
+
+    /// As [`Self::submit`], with the cache deciding what is read. A replica gets all its requests in one of the two ways.
+    /// Returns the tokens that would be cached if it started now.
+    #[inline]
+    pub fn submit_sharing(&mut self, request: Request, prefix: &Prefix, now_s: f64) -> u32 {
+        let given_tokens = request.cached_input_tokens;
+        let cached_input_tokens =
+            if prefix.runs.is_empty() { given_tokens } else { self.cached_tokens(prefix) };
+        self.submit(Request { cached_input_tokens, ..request }, now_s);
+        self.memory.enter(self.waiting[self.waiting.len() - 1], prefix, given_tokens);
+        cached_input_tokens
     }
 
     /// Queues a request, and ends the run with the step under way if the request could start then.
@@ -169,12 +203,19 @@ impl Replica {
         self.decoding_kv_tokens += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
         self.run = Run::empty(now_s);
         let overhead_s = self.model.step_ms.request_overhead * 1e-3;
+        if self.memory.has_cache() {
+            self.memory.evict_for(self.decoding_kv_tokens + self.begun_kv_tokens());
+        }
         while let Some(&ending) = self.decoding.peek().filter(|ending| ending.step() <= self.step) {
             self.decoding.pop();
             let sequence = self.slots.release(ending.slot());
             self.decoding_kv_tokens -= sequence.final_tokens();
+            let mut request = sequence.request;
+            if self.memory.has_cache() {
+                request.cached_input_tokens = self.memory.release(ending.slot(), sequence.final_tokens());
+            }
             finished(Served {
-                request: sequence.request,
+                request,
                 wait_s: sequence.started_s - sequence.request.arrival_s,
                 first_token_s: sequence.first_token_s + overhead_s + sequence.lag_s,
                 finished_s: now_s + overhead_s + sequence.lag_s,
@@ -185,7 +226,7 @@ impl Replica {
     /// Plans the next run from the end of the last.
     #[inline(always)]
     pub fn start_run(&mut self) {
-        while self.next_step_kv_tokens() > self.model.kv_tokens {
+        while self.next_step_kv_tokens() > self.memory.limit {
             self.preempt_newest();
         }
         if self.can_prefill() {
@@ -204,7 +245,8 @@ impl Replica {
     pub fn work_until(&self, now_s: f64) -> Work {
         let elapsed_s = if now_s > self.run.from_s { now_s - self.run.from_s } else { 0.0 };
         let running = f64::from(self.decoding.len() as u32 + u32::from(self.prefilled > 0));
-        let held = (self.decoding_kv_tokens + self.prefilled) as i64 as f64;
+        let held = (self.decoding_kv_tokens + self.prefilled).saturating_sub(self.memory.shared_tokens())
+            as i64 as f64;
         let mean_growth = 0.5 * running * f64::from(self.run.decode_steps);
         Work {
             busy_s: self.work.busy_s + elapsed_s,
@@ -218,7 +260,14 @@ impl Replica {
     pub fn crash(&mut self, now_s: f64) -> Vec<Request> {
         let slots =
             self.decoding.as_slice().iter().map(|ending| ending.slot()).chain(self.waiting.iter().copied());
-        let lost = slots.map(|slot| self.slots[slot].request).collect();
+        let as_given = |slot: u32| {
+            let request = self.slots[slot].request;
+            Request {
+                cached_input_tokens: self.memory.given_tokens(slot).unwrap_or(request.cached_input_tokens),
+                ..request
+            }
+        };
+        let lost = slots.map(as_given).collect();
         *self = Self { work: self.work_until(now_s), ..Self::new(&self.model) };
         lost
     }
@@ -237,8 +286,13 @@ impl Replica {
     /// Memory that the running sequences need for one more step.
     #[inline(always)]
     fn next_step_kv_tokens(&self) -> u64 {
-        let begun = if self.prefilled > 0 { self.slots[self.waiting[0]].admission_tokens() } else { 0 };
-        self.decoding_kv_tokens + self.decoding.len() as u64 + begun
+        self.decoding_kv_tokens + self.decoding.len() as u64 + self.begun_kv_tokens()
+    }
+
+    /// A prompt that has been read in part has memory for all of it.
+    #[inline(always)]
+    fn begun_kv_tokens(&self) -> u64 {
+        if self.prefilled > 0 { self.slots[self.waiting[0]].admission_tokens() } else { 0 }
     }
 
     /// Whether the next step has a prompt to read. A prompt starts only when all of it fits in memory.
@@ -248,8 +302,9 @@ impl Replica {
         let sequences = self.decoding.len() as u64;
         self.prefilled > 0
             || (sequences < self.model.max_batch.into()
-                && self.decoding_kv_tokens + sequences + self.slots[first].admission_tokens()
-                    <= self.model.kv_tokens)
+                && self
+                    .memory
+                    .fits(first, self.decoding_kv_tokens + sequences + self.slots[first].admission_tokens()))
     }
 
     #[inline(always)]
@@ -267,8 +322,14 @@ impl Replica {
         for &slot in self.waiting.iter().take(self.model.max_batch as usize - self.decoding.len()) {
             let sequence = &mut self.slots[slot];
             kv_tokens += sequence.admission_tokens();
-            if budget == 0 || kv_tokens > self.model.kv_tokens {
+            if budget == 0 || !self.memory.fits(slot, kv_tokens) {
                 break;
+            }
+            if self.memory.has_cache() && self.prefilled == 0 {
+                self.waiting_prefill_tokens -= sequence.prefill_tokens();
+                sequence.request.cached_input_tokens =
+                    self.memory.admit(slot, kv_tokens - sequence.admission_tokens());
+                self.waiting_prefill_tokens += sequence.prefill_tokens();
             }
             if self.run.from_s < sequence.started_s {
                 sequence.started_s = self.run.from_s;
@@ -308,7 +369,7 @@ impl Replica {
     fn steps_until_change(&self) -> u32 {
         let steps = self.decoding.peek().map_or(0, |ending| ending.step() - self.step);
         let sequences = self.decoding.len() as u64;
-        let free_tokens = self.model.kv_tokens - self.decoding_kv_tokens;
+        let free_tokens = self.memory.limit - self.decoding_kv_tokens;
         (if steps * sequences <= free_tokens { steps } else { free_tokens / sequences }) as u32
     }
 
@@ -317,6 +378,8 @@ impl Replica {
     fn preempt_newest(&mut self) {
         self.work.preemptions += 1;
         if self.prefilled > 0 {
+            let (slot, cached) = (self.waiting[0], self.slots[self.waiting[0]].request.cached_input_tokens);
+            self.memory.preempt(slot, u64::from(cached) + self.prefilled);
             self.waiting_prefill_tokens += std::mem::take(&mut self.prefilled);
             return;
         }
@@ -328,6 +391,7 @@ impl Replica {
         };
         self.newest = self.slots[newest.slot()].previous;
         self.decoding.remove(newest);
+        self.memory.preempt(newest.slot(), u64::MAX);
         let steps_left = newest.step() - self.step;
         let sequence = &mut self.slots[newest.slot()];
         sequence.written = sequence.request.output_tokens - steps_left as u32;

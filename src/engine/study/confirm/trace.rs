@@ -37,6 +37,7 @@ pub struct Traces<'a> {
     /// Whether each is a single slice.
     pub are_whole: bool,
     slice_s: f64,
+    warm_up_s: f64,
 }
 
 impl<'a> Traces<'a> {
@@ -50,11 +51,14 @@ impl<'a> Traces<'a> {
             evaluator.flow.is_whole() && (work + RUN_WORK <= WHOLE_WORK || to_s - from_s <= WHOLE_SPAN_S);
         // Deferred work must have time to come due within a slice.
         let wait_s = settings.tenancy.batch_wait_s.filter(|_| settings.tenancy.priority).unwrap_or(0.0);
+        let has_tasks = demand.streams.iter().any(|stream| stream.chain.is_some());
+        let caches_s = evaluator.workload().need.cache_warm_up_s();
+        let warm_up_s = caches_s.max(WARM_UP_S * if has_tasks { 3.0 } else { 1.0 });
         let slice_s = match are_whole {
             true => 2.0 * (to_s - from_s),
-            false => (3.0 * wait_s).clamp(SLICE_S, DAY_S).min(0.25 * (to_s - from_s)),
+            false => (3.0 * wait_s).max(2.0 * caches_s).clamp(SLICE_S, DAY_S).min(0.25 * (to_s - from_s)),
         };
-        let mut traces = Self { evaluator, design: *design, all: Vec::new(), are_whole, slice_s };
+        let mut traces = Self { evaluator, design: *design, all: Vec::new(), are_whole, slice_s, warm_up_s };
         traces.extend_to(FEWEST_SEEDS);
         let cheap = evaluator.cheap_seeds();
         traces.extend_to(if traces.varies() {
@@ -66,11 +70,9 @@ impl<'a> Traces<'a> {
     }
 
     pub fn extend_to(&mut self, seeds: usize) {
-        let has_tasks = self.evaluator.workload().demand.streams.iter().any(|stream| stream.chain.is_some());
         for run in self.all.len()..seeds {
             let (seed, flow) = self.evaluator.on_seed(run);
-            let slices =
-                flow.trace(&self.design, self.slice_s, WARM_UP_S * if has_tasks { 3.0 } else { 1.0 });
+            let slices = flow.trace(&self.design, self.slice_s, self.warm_up_s);
             self.all.push(Trace::new(flow.settings(), seed, slices, flow.covered_s()));
         }
     }

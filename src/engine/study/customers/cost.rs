@@ -172,9 +172,13 @@ fn replica_time(workload: &Workload) -> Load {
     let (more_in, more_out) = (0.1 * mix.input_tokens, 0.1 * mix.output_tokens);
     let added = |longer: Mix, tokens: f64| ratio((seconds(longer) - seconds(mix)).max(0.0), tokens);
     let longer_prompt = Mix { input_tokens: mix.input_tokens + more_in, ..mix };
-    per_token(
-        added(longer_prompt, more_in),
-        added(Mix { cached_input_tokens: mix.cached_input_tokens + more_in, ..longer_prompt }, more_in),
-        added(Mix { output_tokens: mix.output_tokens + more_out, ..mix }, more_out),
-    )
+    let read = added(longer_prompt, more_in);
+    let cached =
+        added(Mix { cached_input_tokens: mix.cached_input_tokens + more_in, ..longer_prompt }, more_in);
+    let output = added(Mix { output_tokens: mix.output_tokens + more_out, ..mix }, more_out);
+    // Where the GPUs' own cache decides, every customer is taken to have its hit rate.
+    match workload.need.cached_share.map(|share| read + share * (cached - read)) {
+        Some(input) => per_token(input, input, output),
+        None => per_token(read, cached, output),
+    }
 }

@@ -128,7 +128,8 @@ impl Space {
             target_use: self.target_uses[point[TARGET_USE] as usize],
             scale_down_minutes: self.hold_minutes[point[HOLD] as usize],
         };
-        Design { fleet, routing: self.routings[point[ROUTING] as usize], scaling }.with_fleet(settings, fleet)
+        Design { routing: self.routings[point[ROUTING] as usize], scaling, ..Design::new(settings, fleet) }
+            .with_fleet(settings, fleet)
     }
 
     /// The nearest point that is allowed.
@@ -248,7 +249,10 @@ impl Space {
             let fleet = self.pools.fleet(settings, whole_replicas(reserved), whole_replicas(burst));
             let fleet = FleetSize { provisioned: self.ladders.purchase(&rungs), ..fleet };
             let scaling = Scaling { target_use: 0.7, scale_down_minutes: 15.0 };
-            self.point(&Design { fleet, routing: Routing::Use { threshold: 0.8 }, scaling }, 1.0)
+            self.point(
+                &Design { routing: Routing::Use { threshold: 0.8 }, scaling, ..Design::new(settings, fleet) },
+                1.0,
+            )
         };
         let mut starts = Vec::new();
         let no_units =
@@ -267,7 +271,10 @@ impl Space {
         let (settings, need) = (self.workload.settings(), &self.workload.need.ranked);
         let fleet = self.pools.fleet(settings, whole_replicas(need.mean()), whole_replicas(2.0 * need.max()));
         let scaling = Scaling { target_use: 0.2, scale_down_minutes: settings.fleet.provisioning_minutes };
-        self.point(&Design { fleet, routing: Routing::Use { threshold: 0.8 }, scaling }, 1.0)
+        self.point(
+            &Design { routing: Routing::Use { threshold: 0.8 }, scaling, ..Design::new(settings, fleet) },
+            1.0,
+        )
     }
 
     /// With `times` the peak's need in the first pool that is open and in units, and the burst pool kept at its fullest.
@@ -281,7 +288,10 @@ impl Space {
         );
         let fleet = FleetSize { provisioned: self.ladders.purchase(&self.ladders.ample(times)), ..fleet };
         let scaling = Scaling { target_use: 1.0 / times, scale_down_minutes: f64::from(u16::MAX) };
-        self.point(&Design { fleet, routing: Routing::Use { threshold: 0.8 }, scaling }, 1.0)
+        self.point(
+            &Design { routing: Routing::Use { threshold: 0.8 }, scaling, ..Design::new(settings, fleet) },
+            1.0,
+        )
     }
 
     /// The burst replicas that take the place of one step of the reserved count.

@@ -89,6 +89,7 @@ impl Trial {
             max_burst_replicas: part(fleet.max_replicas()) - part(fleet.reserved_replicas),
             provisioned: fleet.provisioned,
             routing: self.design.routing,
+            replica_by: self.design.replica_by,
             scaling: self.design.scaling,
             start: start.map(|start| Checkpoint {
                 ready_burst_replicas: part(start.ready_burst_replicas),

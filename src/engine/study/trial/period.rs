@@ -31,7 +31,7 @@ impl Period {
     pub(super) fn stretch(self, workload: &Workload, budget: f64) -> (Stretch, f64) {
         let demand = workload.arriving();
         let (first_s, last_s) = demand.covered_s;
-        let loads = demand.loads();
+        let (loads, warm_up_s) = (demand.loads(), WARM_UP_S.max(workload.need.cache_warm_up_s()));
         let requests = |stretch: &Stretch| -> f64 {
             let (timeline, range_s) = (&demand.timeline, (stretch.warm_up_from_s, stretch.to_s));
             let share = |step| {
@@ -44,7 +44,7 @@ impl Period {
         let between = |from_s: f64, to_s: f64| {
             let from_s = from_s.max(first_s).min(last_s);
             Stretch {
-                warm_up_from_s: (from_s - WARM_UP_S).max(first_s),
+                warm_up_from_s: (from_s - warm_up_s).max(first_s),
                 from_s,
                 to_s: to_s.min(last_s).max(from_s),
             }

@@ -7,6 +7,7 @@ mod labels;
 mod proof;
 mod reader;
 mod requests;
+mod sharing;
 
 pub use labels::label_name;
 pub use reader::{FileReader, Finished, Lessons};

@@ -7,6 +7,7 @@ use super::{
     labels::RowLabels,
     proof::{Proof, Proven},
     requests::RequestRows,
+    sharing::SharingRows,
 };
 use crate::{
     engine::{
@@ -67,6 +68,7 @@ pub struct FileReader {
     proof: Proof,
     labels: RowLabels,
     requests: RequestRows,
+    sharing: SharingRows,
     buckets: BucketRows,
     billing: Billing,
     bound: Bound,
@@ -98,6 +100,7 @@ impl FileReader {
             cells: CellReader::new(&schema),
             proof: Proof::new(&schema, proven),
             billing: Billing::default(),
+            sharing: SharingRows::default(),
             schema,
             report,
             days,
@@ -220,6 +223,9 @@ impl FileReader {
                 let column = self.schema.roles.columns(Role::COUNTS[index + 1]).first().copied().unwrap_or(0);
                 return self.skip_cell(row, Reason::BadNumber, BadCell { column, problem });
             }
+        }
+        if self.schema.roles.blocks.or(self.schema.roles.session).is_some() {
+            self.sharing.link(row, &self.schema.roles, &mut store.log);
         }
         if counts[1] < 0.0 || counts[3] < 0.0 {
             self.note_blank(row, counts, store);
@@ -445,6 +451,7 @@ impl FileReader {
         self.buckets.end(report);
         self.blanks.absorb(self.requests.end(store, report));
         self.cells.remark(&self.blanks, &mut report.remarks);
+        self.sharing.remark(&mut report.remarks);
         report.preview.found.date_order = self.time.evidence.matters().then_some(self.time.form.order);
         match report.preview.found.date_order.map(|order| order.label().to_lowercase()) {
             Some(order) if self.time.evidence.is_proof() || order_was_chosen => report.remarks.notes.push(format!("Dates are read {order}.")),

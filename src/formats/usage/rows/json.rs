@@ -227,6 +227,7 @@ impl JsonRows {
             }
         }
         self.lent = length;
+        self.keys.take_blocks_as_value(&self.buffer.rest()[..length], &mut self.record);
         if let Some(inherited) =
             self.frames.last().and_then(|frame| frame.inherited.as_ref()).filter(|_| !has_time)
         {

@@ -57,6 +57,14 @@ impl Keys {
         has
     }
 
+    /// Makes a list of block ids a value of its record, with its brackets.
+    pub fn take_blocks_as_value(&mut self, bytes: &[u8], record: &mut Record) {
+        for list in record.lists.iter().filter(|list| self.field(list.column) == Some(Field::Blocks)) {
+            let end = json::close(bytes, list.at + 1, 1).unwrap_or(list.at);
+            record.values.push((list.column, (list.at as u32, end as u32)));
+        }
+    }
+
     fn key(&self, list: &List) -> &str {
         self.columns.names[list.column].rsplit('.').next().unwrap_or("")
     }

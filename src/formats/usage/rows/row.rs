@@ -77,6 +77,10 @@ impl<'a> Row<'a> {
         self.columns.get(column).map_or("", String::as_str)
     }
 
+    pub fn is_json(&self) -> bool {
+        self.has_json_escapes
+    }
+
     pub fn is_short(&self) -> bool {
         self.cells.len() < self.columns.len()
     }

@@ -89,7 +89,10 @@ impl Schema {
             names.extend((columns.len() > names.len()).then_some(more.as_str()));
             (!names.is_empty()).then(|| format!("{} from {}", role.label().to_lowercase(), names.join(" + ")))
         };
-        Role::ALL.into_iter().filter_map(part).collect::<Vec<_>>().join("; ")
+        let shared = self.roles.blocks.or(self.roles.session).filter(|_| self.rows == RowsAre::Requests);
+        let shared = shared
+            .and_then(|column| Some(format!("what prompts share from {}", self.sample.columns.get(column)?)));
+        Role::ALL.into_iter().filter_map(part).chain(shared).collect::<Vec<_>>().join("; ")
     }
 
     pub fn preview(&self) -> Preview {

@@ -33,6 +33,9 @@ pub struct Roles {
     pub labels: [Option<usize>; 4],
     /// The ids of a call, its parent and its trace.
     pub ids: [Option<usize>; 3],
+    /// What says which prompts begin alike. Blocks are exact, so they go before a session.
+    pub blocks: Option<usize>,
+    pub session: Option<usize>,
     /// Whether counts were found only by some words of their names.
     pub is_guess: bool,
 }
@@ -83,6 +86,8 @@ impl Roles {
                 label(Role::Plan, Field::Plan).filter(names_plans),
             ],
             ids,
+            blocks: first(Field::Blocks),
+            session: first(Field::Session),
             is_guess: false,
         };
         let is_guessed = |role: Role| {

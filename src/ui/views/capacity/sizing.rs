@@ -15,6 +15,7 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         <Stats figures=move || figures(&plan.read(), &table.read()) />
         <ChartCard half=true chart=chart(sizing::duration) />
         <ChartCard half=true chart=chart(sizing::steps) />
+        {super::cache::cards(plan)}
         <Card title="GPUs at each percentile" caption=move || caption(&plan.read(), &table.read())>
             <Table label="GPUs at each percentile" data=move || table.with(|table| TableData::new(words_for::header(table), words_for::rows(table))) />
         </Card>

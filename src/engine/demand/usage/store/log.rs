@@ -5,11 +5,12 @@ use std::{cmp::Ordering, ops::Range, sync::Arc};
 use super::{
     labels::LabelTable,
     merge::Gives,
+    prefix_tree::{Link, PrefixTree},
     reduce::{Reducer, digest},
 };
 use crate::engine::demand::{
     Burstiness,
-    usage::{Request, Rows},
+    usage::{Prefixes, Request, Rows},
 };
 
 /// Marks a request that is counted elsewhere.
@@ -36,6 +37,11 @@ pub struct Log {
     /// Past the limit: the files that have been read, and the one being read.
     reduced: Option<Box<(Reducer, Reducer)>>,
     pub gives: Option<Gives>,
+    pub prefix_tree: PrefixTree,
+    /// What requests of the file being read share, by their place. Few logs say, so requests have no field for it.
+    links: Vec<(u32, Link)>,
+    /// The same for the files that have been read, by the request itself, since its place changes with each sort.
+    linked: Vec<(Request, Link)>,
 }
 
 impl Log {
@@ -47,6 +53,9 @@ impl Log {
             segments: Vec::new(),
             reduced: None,
             gives: None,
+            prefix_tree: PrefixTree::default(),
+            links: Vec::new(),
+            linked: Vec::new(),
         }
     }
 
@@ -70,6 +79,16 @@ impl Log {
 
     pub fn remove(&mut self, index: u32) {
         self.get_mut(index).into_iter().for_each(|request| request.label = REPEAT);
+    }
+
+    /// Notes what the request that was pushed last shares.
+    pub fn link_last(&mut self, link: Link) {
+        self.links.push((self.next_index() - 1, link));
+    }
+
+    /// Whether any request has said what it shares.
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty() || !self.linked.is_empty()
     }
 
     /// The requests of the file being read, and their input, cached input and output.
@@ -128,11 +147,13 @@ impl Log {
         };
         self.reduced = Some(Box::new((reduce(earlier), reduce(current))));
         self.segments.clear();
+        (self.prefix_tree, self.links, self.linked) = Default::default();
     }
 
     /// Forgets the file being read, so that it can be read again.
     pub fn drop_file(&mut self) {
         self.requests.truncate(self.file_start());
+        self.links.clear();
         if let Some(reducers) = &mut self.reduced {
             reducers.1 = Reducer::default();
         }
@@ -148,6 +169,8 @@ impl Log {
             return Overlap { shares_time, repeats };
         }
         let start = self.file_start();
+        let links = std::mem::take(&mut self.links).into_iter();
+        self.linked.extend(links.map(|(index, link)| (self.requests[index as usize], link)));
         sort(&mut self.requests[start..]);
         if let Some(period_s) = period_s {
             let from = |time_s: f64| {
@@ -175,24 +198,39 @@ impl Log {
         overlap
     }
 
-    /// The rows and the time that they cover, with each label replaced by `renumbered`'s.
-    pub fn finish(mut self, renumbered: &[u32]) -> (Rows, (f64, f64)) {
+    /// The rows, the time that they cover and what they share, with each label replaced by `renumbered`'s.
+    pub fn finish(mut self, renumbered: &[u32]) -> (Rows, (f64, f64), Option<Prefixes>) {
         if let Some(reducers) = self.reduced {
             let (first_s, last_s) = reducers.0.range_s;
             let mut reduced = reducers.0.finish();
             reduced.labelled = super::merge::relabel(reduced.labelled, renumbered);
             let (from_s, to_s) = reduced.fine.range_s();
-            return (Rows::Reduced(reduced), (first_s.max(from_s), last_s.min(to_s)));
+            return (Rows::Reduced(reduced), (first_s.max(from_s), last_s.min(to_s)), None);
         }
-        self.requests.retain_mut(|request| {
+        let relabel = |request: &mut Request| {
             renumbered.get(request.label as usize).map(|label| request.label = *label).is_some()
-        });
+        };
+        self.requests.retain_mut(relabel);
+        self.linked.retain_mut(|(request, _)| relabel(request));
         sort(&mut self.requests);
         self.requests.shrink_to_fit();
         let time_s = |request: Option<&Request>| request.map_or(0.0, |request| request.time_s);
         let covered_s = (time_s(self.requests.first()), time_s(self.requests.last()));
-        (Rows::Requests(Arc::new(self.requests)), covered_s)
+        let prefixes = (!self.linked.is_empty())
+            .then(|| self.prefix_tree.finish(&links_of(&self.requests, self.linked), &self.requests));
+        (Rows::Requests(Arc::new(self.requests)), covered_s, prefixes)
     }
+}
+
+/// For each of the sorted `requests`, the link of an equal one.
+fn links_of(requests: &[Request], mut linked: Vec<(Request, Link)>) -> Vec<Option<Link>> {
+    linked.sort_by(|a, b| order(&a.0, &b.0));
+    let mut linked = linked.into_iter().peekable();
+    let link = |request: &Request| {
+        while linked.next_if(|(other, _)| order(other, request).is_lt()).is_some() {}
+        linked.next_if(|(other, _)| other == request).map(|(_, link)| link)
+    };
+    requests.iter().map(link).collect()
 }
 
 #[inline]

@@ -8,6 +8,7 @@ mod grid;
 mod labels;
 mod log;
 mod merge;
+mod prefix_tree;
 mod reduce;
 mod subtotals;
 mod totals;
@@ -19,6 +20,7 @@ pub use grid::{BucketFile, Step, common_step_s};
 pub use labels::{Facet, LabelTable};
 pub use log::Log;
 pub use merge::{Gives, Part, as_buckets, merge, relabel};
+pub use prefix_tree::{Link, MAX_BLOCKS, PrefixTree};
 pub use subtotals::subtotals;
 pub use totals::load_of;
 
