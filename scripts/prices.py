@@ -14,7 +14,12 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+# A model's name, and its prices in the order of COLUMNS.
+Priced = tuple[str, list[float | None]]
 
 TODAY = datetime.date.today()
 COLUMNS = ["model", "input", "cache_read", "cache_write", "hour_cache_write", "output", "batch_discount", "list"]
@@ -25,8 +30,7 @@ MAKERS = {"openai": "openai", "anthropic": "anthropic", "google": "gemini", "x-a
 OPEN_WEIGHTS = re.compile(r"gpt-oss|(code)?gemma|(meta-)?llama|qwen|deepseek-(r1|v3|coder)|mistral-(7b|nemo)|mixtral|glm|kimi|phi")
 
 
-def litellm(wheel):
-    """Each name, and its prices in the order of COLUMNS."""
+def litellm(wheel: zipfile.ZipFile) -> Iterator[Priced]:
     entries = json.loads(wheel.read("litellm/model_prices_and_context_window_backup.json"))
     for name, entry in entries.items():
         seller = entry.get("litellm_provider", "").split("-")[0].removesuffix("_converse")
@@ -45,37 +49,41 @@ def litellm(wheel):
             yield name.removeprefix(f"{seller}/"), prices
 
 
-def as_data(node):
+def as_data(node: ast.expr | None) -> Any:
     """Python source as plain values, without running it. A constructor's call becomes the dict of its keywords."""
     match node:
         case ast.Call(func=ast.Name(id="Decimal"), args=[text]):
-            return float(text.value)
+            return float(as_data(text))
         case ast.Call(func=ast.Attribute(attr="date"), args=parts):
-            return datetime.date(*(part.value for part in parts))
+            return datetime.date(*map(as_data, parts))
         case ast.Call():
             return {keyword.arg: as_data(keyword.value) for keyword in node.keywords}
         case ast.List():
             return [as_data(item) for item in node.elts]
         case ast.Constant():
             return node.value
+    return None
 
 
-def exact_names(clause):
+def exact_names(clause: dict[str, Any]) -> Iterator[str]:
     if "equals" in clause:
         yield clause["equals"]
     for inner in clause.get("or_", []):
         yield from exact_names(inner)
 
 
-def in_force(prices):
+def has_begun(rule: dict[str, Any] | None) -> bool:
+    return not rule or rule.get("start_date", datetime.date.max) <= TODAY
+
+
+def in_force(prices: dict[str, Any] | list[dict[str, Any]]) -> dict[str, Any]:
     """Of prices with conditions, the last that has begun and holds all day."""
     if isinstance(prices, dict):
         return prices
-    has_begun = lambda rule: not rule or rule.get("start_date", datetime.date.max) <= TODAY
     return next((it["prices"] for it in reversed(prices) if has_begun(it.get("constraint"))), {})
 
 
-def genai_prices(wheel):
+def genai_prices(wheel: zipfile.ZipFile) -> Iterator[Priced]:
     source = ast.parse(wheel.read("genai_prices/data.py"))
     sellers = next(as_data(node.value) for node in source.body if isinstance(node, ast.AnnAssign))
     for seller in sellers:
@@ -84,13 +92,13 @@ def genai_prices(wheel):
         for model in seller["models"]:
             listed = in_force(model["prices"])
             keys = ["input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok"]
-            prices = [price["base"] if isinstance(price, dict) else price for price in map(listed.get, keys)]
+            prices: list[Any] = [price["base"] if isinstance(price, dict) else price for price in map(listed.get, keys)]
             for name in [model["id"], *exact_names(model["match"])]:
                 yield f"openrouter/{name}" if seller["id"] == "openrouter" else name, [*prices, None]
 
 
-def write(folder):
-    rows = {}
+def write(folder: Path) -> None:
+    rows: dict[str, list[str]] = {}
     for package, title, read in [("litellm", "LiteLLM", litellm), ("genai_prices", "genai-prices", genai_prices)]:
         path = next(folder.glob(f"{package}-*.whl"))
         source = f"{title} {path.name.split('-')[1]}"
