@@ -27,6 +27,8 @@ fn main() {
         state::overview().follow_inputs();
         usage::start();
         sharing::start();
+        // The address may have brought another document, and no effect runs yet to notice that.
+        state::settling().follow();
         open::listen();
         shell::page()
     });
