@@ -10,9 +10,13 @@ for tools in shellcheck node cargo tools toolchain; do
   PATH="$cache/$tools/bin:$PATH"
 done
 
+# ruff and mypy. They stay off PATH, since a Python of their own lies beside them.
+# shellcheck disable=SC2034
+python_lint=$cache/python-lint/bin
+
 has() { command -v "$1" >/dev/null; }
 
-step() { printf '\n== %s\n' "$*" >&2; }
+step() { printf '\n== %s (at %d:%02d)\n' "$*" $((SECONDS / 60)) $((SECONDS % 60)) >&2; }
 
 fail() {
   printf '%s\n' "$*" >&2
