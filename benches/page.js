@@ -1,15 +1,13 @@
 // The page's own speed and size, on the sample: what is downloaded, the time from a slider's move to its repaint, to
 // the quick figure and to the confirmed answer, and the longest task on the page's thread during background work.
 
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { requestLog, temporaryFile } from "../tests/browser/support/logs.js";
 import { App, VIEWS, launch } from "../tests/browser/support/page.js";
 import { SITE, projectFile } from "../tests/browser/support/project.js";
-import { serve } from "../tests/browser/support/server.js";
+import { gzippedKB, serve } from "../tests/browser/support/server.js";
 import { drag, sweep } from "../tests/browser/support/slider.js";
 
+const FIRST_KB = 800;
 const FRAME_MS = 1000 / 60;
 const QUICK_MS = 100;
 const CONFIRMED_MS = 3_000;
@@ -21,14 +19,13 @@ const SLIDERS = [
   ["fleet.on_demand_per_gpu_hour", 0.18, 0.36],
 ];
 
-/** @type {string[]} */
+/** @type {{name: string, atMs: number}[]} */
 const served = [];
-const site = await serve(SITE, { replace: (name) => void served.push(name) });
+const site = await serve(SITE, { replace: (name) => void served.push({ name, atMs: Date.now() }) });
 const browser = await launch();
 try {
   const app = await App.create(browser, site.url);
-  await app.goto();
-  size();
+  await opening(app);
   await settling(app);
   await repaints(app);
   await backgroundWork(app);
@@ -37,13 +34,26 @@ try {
   await browser.close();
 }
 
-function size() {
-  const names = [...new Set(served)].filter((name) => name !== "scenario.toml");
-  const kB = (/** @type {string[]} */ files) =>
-    Math.round(files.reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0) / 1e3);
-  const ofWorker = (/** @type {string} */ name) => name.includes("worker");
-  console.log(`The page: ${kB(names.filter((name) => !ofWorker(name)))} kB gzipped`);
-  console.log(`Its worker, which the first answer also waits for: ${kB(names.filter(ofWorker))} kB gzipped`);
+/** Opens the sample, and says what the server was asked for before and after its first answer. @param {App} app */
+async function opening(app) {
+  await app.page.addInitScript(() => {
+    const shown = { answered: "[data-testid=answer]", usable: "[data-testid=open]", confirmed: "[data-verdict]" };
+    /** @type {Record<string, number>} */
+    const paintedMs = { start: performance.timeOrigin };
+    Object.assign(window, { paintedMs });
+    const look = () => {
+      for (const [stage, selector] of Object.entries(shown)) if (document.querySelector(selector)) paintedMs[stage] ??= Date.now();
+      if (!paintedMs.confirmed) requestAnimationFrame(look);
+    };
+    look();
+  });
+  await app.goto();
+  const { start, answered, usable, confirmed } = await app.page.evaluate(() => Reflect.get(window, "paintedMs"));
+  const kB = (/** @type {number} */ untilMs) =>
+    gzippedKB(SITE, served.filter(({ name, atMs }) => name !== "scenario.toml" && atMs <= untilMs).map(({ name }) => name));
+  const after = (/** @type {number} */ atMs) => `after ${((atMs - start) / 1e3).toFixed(1)} s`;
+  console.log(`Until the first answer is painted (target: ${FIRST_KB} kB): ${kB(answered)} kB gzipped, ${after(answered)}`);
+  console.log(`Until the answer is confirmed: ${kB(confirmed)} kB gzipped, ${after(confirmed)}. The inputs work ${after(usable)}`);
 }
 
 /** @param {number[]} times @param {number} targetMs */

@@ -54,6 +54,11 @@ pub enum Reply {
     },
 }
 
+/// Says which job of which build some bytes belong to.
+pub fn stamp(name: &str) -> JsValue {
+    format!("{BUILD_ID} {name}").into()
+}
+
 pub fn encode(value: &impl Serialize) -> JsValue {
     Uint8Array::from(postcard::to_stdvec(value).unwrap_or_default().as_slice()).into()
 }

@@ -9,7 +9,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { App, SITE, launch, needs, program, projectFile, visit } from "./support/index.js";
+import { App, SITE, launch, needs, program, projectFile, visit, visitSmall } from "./support/index.js";
 import { STRICT_POLICY, freeAddress, serve, started } from "./support/server.js";
 
 /** The first block of a language in docs/hosting.md. @param {string} language */
@@ -24,11 +24,11 @@ async function assertWorks(app) {
 }
 
 test("it works under a sub-path", async (t) => {
-  await assertWorks(await visit(t, { hosting: { path: "/tools/capacity-v2/" } }));
+  await assertWorks(await visitSmall(t, { hosting: { path: "/tools/capacity-v2/" } }));
 });
 
 test("it works when .wasm has the wrong MIME type", async (t) => {
-  await assertWorks(await visit(t, { hosting: { types: { ".wasm": "text/plain" } } }));
+  await assertWorks(await visitSmall(t, { hosting: { types: { ".wasm": "text/plain" } } }));
 });
 
 test("it works on an intranet: plain http under a name, and no other host to be found", async (t) => {
@@ -48,19 +48,23 @@ test("a stale worker in a cache is passed over", async (t) => {
   let served = 0;
   /** @type {import("./support/server.js").Hosting["replace"]} */
   const replace = (name, url) => (name === "worker.js" && !url.searchParams.has("fresh") && ++served ? OLD_WORKER : undefined);
-  await assertWorks(await visit(t, { hosting: { replace } }));
+  await assertWorks(await visitSmall(t, { hosting: { replace } }));
   assert.ok(served > 0);
 });
 
 test("a worker that stays stale is refused, and no plan is claimed", async (t) => {
-  const app = await visit(t, { hosting: { replace: (name) => (name === "worker.js" ? OLD_WORKER : undefined) } });
+  const app = await visitSmall(t, { hosting: { replace: (name) => (name === "worker.js" ? OLD_WORKER : undefined) } });
+  assert.match(await app.alert(), /from another version/);
+  assert.equal(await app.verdict(), null);
+  // A reload does without the opening, whose answer is provisional.
+  await app.navigate("reload");
   assert.match(await app.alert(), /from another version/);
   assert.deepEqual([await app.answer(), await app.verdict()], ["There is no plan yet.", null]);
 });
 
 test("a worker's error goes once it has recovered", async (t) => {
   let isStale = true;
-  const app = await visit(t, { hosting: { replace: (name) => (name === "worker.js" && isStale ? OLD_WORKER : undefined) } });
+  const app = await visitSmall(t, { hosting: { replace: (name) => (name === "worker.js" && isStale ? OLD_WORKER : undefined) } });
   isStale = false;
   await app.press("Try again");
   await assertWorks(app);
@@ -91,8 +95,8 @@ test("a site's scenario gives the defaults, and changes no link", async (t) => {
   await app.page.getByRole("button", { name: "Reset On-demand price" }).click();
   assert.equal(await price.inputValue(), "2.6");
 
-  const sender = await visit(t);
-  await sender.set("demand.scale", 0.1);
+  const sender = await visitSmall(t);
+  await sender.set("demand.scale", 3);
   const recipient = await visit(t, { hosting: withScenario(documented("toml")), link: sender.page.url() });
   assert.equal(await recipient.answer(), await sender.answer());
 });

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Each may use only those before it.
-const LAYERS: [&str; 23] = [
+const LAYERS: [&str; 24] = [
     "engine::stats",
     "engine::words",
     "engine::param",
@@ -32,6 +32,7 @@ const LAYERS: [&str; 23] = [
     "formats",
     "chart",
     "worker",
+    "opening",
     "ui",
 ];
 

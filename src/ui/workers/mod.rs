@@ -1,5 +1,6 @@
 //! A small pool of workers, each started when it is first needed.
 
+mod opening;
 mod rows;
 mod slot;
 
@@ -80,6 +81,9 @@ async fn submit(
     rows: Option<Rows>,
     progress: Rc<dyn Fn(f64)>,
 ) -> Result<Array, String> {
+    if let Some(reply) = opening::take_reply(name, &body) {
+        return Ok(reply);
+    }
     let (sender, receiver) = oneshot::channel();
     let id = next_id();
     let _ticket = POOL.with_borrow_mut(|slots| {

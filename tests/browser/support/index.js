@@ -46,5 +46,8 @@ export async function visit(test, { link, hosting, context, before } = {}) {
  * @param {import("node:test").TestContext} test
  * @param {Visit} [options]
  */
-export const visitSmall = (test, options) =>
-  visit(test, { ...options, hosting: { replace: (name) => (name === "scenario.toml" ? SMALL_PLAN : undefined) } });
+export function visitSmall(test, { hosting, ...options } = {}) {
+  /** @type {import("./server.js").Hosting["replace"]} */
+  const replace = (name, url) => (name === "scenario.toml" ? SMALL_PLAN : hosting?.replace?.(name, url));
+  return visit(test, { ...options, hosting: { ...hosting, replace } });
+}

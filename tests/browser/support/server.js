@@ -1,9 +1,11 @@
 // A static file server on loopback, which can misbehave in the ways that real hosts do.
 
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 
 export const STRICT_POLICY =
   "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; img-src 'self'; " +
@@ -51,6 +53,10 @@ export async function serve(folder, { path = "/", types = {}, replace } = {}) {
     },
   };
 }
+
+/** The size of some of a site's files, each counted once and compressed by itself. @param {string} folder @param {string[]} names */
+export const gzippedKB = (folder, names) =>
+  Math.round([...new Set(names)].reduce((sum, name) => sum + gzipSync(readFileSync(join(folder, name))).length, 0) / 1e3);
 
 /** An address on loopback that another server can take. */
 export async function freeAddress() {
