@@ -16,6 +16,10 @@ fn a_table_reads_the_same_however_it_was_named_and_saved() {
         "max_concurrency,concurrency,prompt_tokens_mean,osl,output_tps,ttft_p99_ms,ttft_p50_ms,ttft_mean_ms,tpot_avg_ms\n8,7.9,1000,200,800,190,90,110,9.5\n",
         "clients,input_len,output_len,throughput,ttft,tpot\n8,1000,200,800,0.11,0.0095\n",
         "conc,isl,osl,tp,output tok/s/gpu,TTFT (ms),tok/s/user\n8,1000,200,4,200,110,105.26316\n",
+        "users,isl,osl,Output tokens/min,TTFT (µs),tpot_ns\n8,1000,200,48000,110000,9500000\n",
+        "users,isl,osl,Output TPM,mean_ttft_us,ITL (microseconds)\n8,1000,200,48000,110000,9500\n",
+        "users,isl,osl,output tokens per minute,TTFT,TPOT\n8,1000,200,48000,110000 us,9500µs\n",
+        "concurrency,isl,osl,output_tokens_per_s,mean_ttft_ms,mean_tpot_ms\n8,1000,200,48000 tok/min,110,9.5\n",
         "users,isl,osl,req/s,avg TTFT (s),avg latency (s)\n8,1000,200,4,0.11,2.0005\n",
         "Users,ISL,OSL,Output tok/s,TTFT (ms),,TPOT (ms),\n,,,,p99,mean,p99,mean\n8,1000,200,800,190,110,12,9.5\n",
         "users,isl,osl,output tok/s,req/s,TTFT (ms),TPOT (ms)\n8,1000,256,800,4.00,110,9.5\n",
@@ -27,7 +31,17 @@ fn a_table_reads_the_same_however_it_was_named_and_saved() {
         assert_points(table, &read(table).points, &[CLOSED]);
     }
     let paced = "qps,isl,osl,tokens/s,mean ttft ms,mean tpot ms\n4,1000,200,800,110,9.5\n";
-    assert_points(paced, &read(paced).points, &[PACED]);
+    for table in [paced.to_owned(), paced.replace("qps", "RPM").replace("\n4,", "\n240,")] {
+        assert_points(&table, &read(&table).points, &[PACED]);
+    }
+}
+
+#[test]
+fn a_result_in_an_unknown_unit_is_named_and_usage_by_the_minute_is_no_load_test() {
+    let results = read("users,TTFT (ticks),tpot_ms\n8,7,9.5\n");
+    assert_eq!(results.points[0].mean_ttft_ms, None);
+    assert!(results.warnings[0].contains("column TTFT (ticks) that was not read"));
+    assert!(!benchmark::recognises(b"timestamp,concurrent_requests,output_tpm\n2026-03-02 10:00,40,9000\n"));
 }
 
 #[test]

@@ -44,6 +44,8 @@ const MEDIANS: [&str; 4] = ["median", "p50", "med", "mdn"];
 const OTHER_STATISTICS: [&str; 9] =
     ["std", "stddev", "stdev", "sd", "min", "max", "peak", "percentile", "goodput"];
 const MILLISECONDS: [&str; 5] = ["ms", "msec", "millis", "millisecond", "milliseconds"];
+const MICROSECONDS: [&str; 7] = ["us", "µs", "μs", "usec", "micros", "microsecond", "microseconds"];
+const NANOSECONDS: [&str; 5] = ["ns", "nsec", "nanos", "nanosecond", "nanoseconds"];
 const SECONDS: [&str; 5] = ["s", "sec", "secs", "second", "seconds"];
 const FILLERS: [&str; 6] = ["info", "number", "of", "the", "pct", "percent"];
 
@@ -59,8 +61,39 @@ pub(super) struct Guess {
     pub is_open: bool,
 }
 
+/// A column's name, apart from any unit that no role has.
+pub(super) struct Units {
+    /// As if its times were in milliseconds and its rates for a second.
+    words: Vec<String>,
+    /// The milliseconds in its unit of time, if that is finer.
+    pub ms: Option<f64>,
+    /// The seconds that its rate is for, if those are a minute or an hour.
+    pub per_s: Option<f64>,
+}
+
+impl Units {
+    pub fn of(name: &str) -> Self {
+        let mut found = Self { words: Vec::new(), ms: None, per_s: None };
+        for word in words(name) {
+            let is_rate = found.words.last().is_some_and(|last| last == "per");
+            let (usual, ms, per_s) = match word.as_str() {
+                unit if MICROSECONDS.contains(&unit) => ("ms", Some(1e-3), None),
+                unit if NANOSECONDS.contains(&unit) => ("ms", Some(1e-6), None),
+                "min" | "minute" if is_rate => ("s", None, Some(60.0)),
+                "h" | "hr" | "hour" if is_rate => ("s", None, Some(3_600.0)),
+                "tpm" => ("tps", None, Some(60.0)),
+                "rpm" | "qpm" => ("rps", None, Some(60.0)),
+                other => (other, None, None),
+            };
+            found.words.push(usual.to_owned());
+            (found.ms, found.per_s) = (found.ms.or(ms), found.per_s.or(per_s));
+        }
+        found
+    }
+}
+
 pub(super) fn guess(name: &str) -> Option<Guess> {
-    let words = words(name);
+    let Units { words, ms, per_s } = Units::of(name);
     let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
     let asides = [&MEANS[..], &MEDIANS, &MILLISECONDS, &SECONDS, &FILLERS].concat();
     let kept: Vec<&str> = words.iter().map(String::as_str).filter(|word| !asides.contains(word)).collect();
@@ -83,8 +116,21 @@ pub(super) fn guess(name: &str) -> Option<Guess> {
         None => return None,
     };
     let (is_mean, is_median) = (has(&MEANS), has(&MEDIANS));
-    let rank = rank + 1_000 * usize::from(is_median) + usize::from(!is_mean);
+    let rank = rank
+        + 1_000 * usize::from(is_median)
+        + 2 * usize::from(ms.or(per_s).is_some())
+        + usize::from(!is_mean);
     Some(Guess { role, rank, is_mean, is_median, is_open })
+}
+
+/// The result that a column seems to hold, though its name as a whole is not known, as in `TTFT (ticks)`.
+pub(super) fn hinted(name: &str) -> Option<Role> {
+    let role = words(name).iter().find_map(|word| match word.as_str() {
+        "ttft" => Some(TtftMs),
+        "tpot" | "itl" => Some(TpotMs),
+        _ => None,
+    });
+    role.filter(|_| guess(name).is_none() && !is_statistic(name))
 }
 
 /// How many different figures these names give.
@@ -98,7 +144,7 @@ pub(super) fn known<'a>(names: impl Iterator<Item = &'a String>) -> usize {
 pub(super) fn is_statistic(name: &str) -> bool {
     let is_percentile =
         |word: &str| word != "p50" && word.strip_prefix('p').is_some_and(|rank| rank.parse::<u32>().is_ok());
-    words(name).iter().any(|word| is_percentile(word) || OTHER_STATISTICS.contains(&word.as_str()))
+    Units::of(name).words.iter().any(|word| is_percentile(word) || OTHER_STATISTICS.contains(&word.as_str()))
 }
 
 /// Of a column such as `TTFT p50/p99 (ms)`, whose cells hold several statistics: its name with only the
@@ -116,12 +162,12 @@ pub(super) fn central_statistic(name: &str) -> Option<(String, usize)> {
 pub(super) fn is_qualifier(cell: &str) -> bool {
     let qualifiers =
         [&MEANS[..], &MEDIANS, &MILLISECONDS, &SECONDS, &["tok", "tokens", "req", "per"]].concat();
-    words(cell).iter().all(|word| qualifiers.contains(&word.as_str()) || is_statistic(word))
+    Units::of(cell).words.iter().all(|word| qualifiers.contains(&word.as_str()) || is_statistic(word))
 }
 
 /// Whether a column tells when something happened, as those of usage do.
 pub(super) fn is_time(name: &str) -> bool {
-    let words = words(name);
+    let words = Units::of(name).words;
     let moments = [
         "timestamp",
         "date",

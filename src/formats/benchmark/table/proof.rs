@@ -92,6 +92,16 @@ impl<'a> Reading<'a> {
         (0..self.guesses.len()).filter(is_median).map(|column| self.name(column)).collect()
     }
 
+    /// Columns that seem to hold a result which no other gives, and that were not understood.
+    pub fn unread_results(&self) -> Vec<&'a str> {
+        let is_unread = |column: &usize| {
+            self.roles.0[*column] == Unused
+                && !self.given.contains(column)
+                && names::hinted(self.name(*column)).is_some_and(|role| !self.roles.has(role))
+        };
+        (0..self.guesses.len()).filter(is_unread).map(|column| self.name(column)).collect()
+    }
+
     fn name(&self, column: usize) -> &'a str {
         &self.sheet.header[column]
     }

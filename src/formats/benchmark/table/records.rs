@@ -18,7 +18,7 @@ use crate::{
 pub fn read_records(text: &str, key: &str, point: impl Fn(&Value) -> Option<Point>) -> Read {
     let Table { rows, decimal } = layout::rows(text)?;
     let value = |cell: &String| -> Value {
-        figure(cell, decimal).map_or_else(|| cell.as_str().into(), |(number, _)| number.into())
+        figure(cell, decimal).map_or_else(|| cell.as_str().into(), |figure| figure.value.into())
     };
     let (mut header, mut points, mut skipped) = (Vec::new(), Vec::new(), Skipped::default());
     for (line, cells) in &rows {

@@ -118,7 +118,7 @@ fn keep_apart(points: &mut [Point], name: &str, labels: Vec<&str>, sheet: &Sheet
 }
 
 fn run(row: Row, roles: &Roles) -> Result<Point, String> {
-    let number = |role| row.number(roles.column(role));
+    let (number, per_s) = (|role| row.number(roles.column(role)), |role| row.per_s(roles.column(role)));
     let ms =
         |role: Role| row.ms(roles.column(role), if roles.0.contains(&role.in_seconds()) { 1e3 } else { 1.0 });
     let mut point = Point {
@@ -126,8 +126,8 @@ fn run(row: Row, roles: &Roles) -> Result<Point, String> {
         mean_ttft_ms: ms(TtftMs)?,
         mean_tpot_ms: ms(TpotMs)?,
         mean_latency_ms: ms(LatencyMs)?,
-        completed_per_s: number(RequestThroughput)?,
-        total_tokens_per_s: number(TotalThroughput)?,
+        completed_per_s: per_s(RequestThroughput)?,
+        total_tokens_per_s: per_s(TotalThroughput)?,
         failed_requests: number(FailedRequests).unwrap_or_default().unwrap_or(0.0),
         ..load(row, roles)?
     };
@@ -137,9 +137,9 @@ fn run(row: Row, roles: &Roles) -> Result<Point, String> {
         point.setup.settings.take_if(|settings| settings.is_empty());
     }
     let of_all_gpus =
-        number(ThroughputPerGpu)?.zip(point.setup.gpus).map(|(each, gpus)| each * f64::from(gpus));
-    point.output_tokens_per_s = number(Throughput)?.or(of_all_gpus);
-    point.mean_tpot_ms = point.mean_tpot_ms.or(number(SpeedPerUser)?.map(|speed| 1e3 / speed));
+        per_s(ThroughputPerGpu)?.zip(point.setup.gpus).map(|(each, gpus)| each * f64::from(gpus));
+    point.output_tokens_per_s = per_s(Throughput)?.or(of_all_gpus);
+    point.mean_tpot_ms = point.mean_tpot_ms.or(per_s(SpeedPerUser)?.map(|speed| 1e3 / speed));
     if point.output_tokens_per_s.is_none() && point.completed_per_s.is_none() {
         let tokens = point.input_tokens.zip(point.output_tokens).map(|(input, output)| input + output);
         point.completed_per_s = point.total_tokens_per_s.zip(tokens).map(|(per_s, tokens)| per_s / tokens);
@@ -212,8 +212,7 @@ pub(super) fn load(row: Row, roles: &Roles) -> Result<Point, String> {
     };
     let is_unlimited =
         |role| text(role).is_some_and(|cell| cell == "-1" || cell == "∞" || squash(cell).starts_with("inf"));
-    let limit = |role| if is_unlimited(role) { Ok(None) } else { number(role) };
-    let concurrency = limit(Concurrency)?;
+    let concurrency = if is_unlimited(Concurrency) { None } else { number(Concurrency)? };
     let length_spread = number(LengthSpread)?;
     if length_spread.is_some_and(|spread| !(0.0..=1.0).contains(&spread)) {
         return Err(row.refusal(roles.column(LengthSpread), "a share from 0 to 1"));
@@ -223,7 +222,7 @@ pub(super) fn load(row: Row, roles: &Roles) -> Result<Point, String> {
         |role| Ok::<_, String>(number(role)?.zip(num_requests).map(|(total, requests)| total / requests));
     let pair = |cell: &str| {
         let (input, output) = cell.split_once(['/', 'x', '×', ':', '_', '-'])?;
-        Some((figure(input, row.decimal)?.0, figure(output, row.decimal)?.0))
+        Some((figure(input, row.decimal)?.value, figure(output, row.decimal)?.value))
     };
     let lengths =
         text(Lengths).map(|cell| pair(cell).ok_or_else(|| row.refusal(roles.column(Lengths), "two lengths")));
@@ -232,7 +231,7 @@ pub(super) fn load(row: Row, roles: &Roles) -> Result<Point, String> {
     let cached_share = share(row, roles.column(CachedShare))?;
     Ok(Point {
         concurrency,
-        request_rate: limit(RequestRate)?,
+        request_rate: if is_unlimited(RequestRate) { None } else { row.per_s(roles.column(RequestRate))? },
         arrivals: arrivals
             .or((is_unlimited(RequestRate) && concurrency.is_none()).then_some(fit::Arrivals::Burst)),
         num_requests,

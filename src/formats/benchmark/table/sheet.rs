@@ -1,11 +1,24 @@
 //! Rows under one header, and the figures in their cells.
 
+use super::names::Units;
 use crate::formats::text::{self, Decimal, Number, name::squash};
 
 /// Ten lines for each run that a file may have.
 pub(super) const MAX_LINES: usize = 50_000;
 pub(super) const MAX_COLUMNS: usize = 2_000;
 const MAX_ROW_WARNINGS: usize = 5;
+/// With their milliseconds. The micro sign and the Greek letter look alike, and both are in use.
+const TIME_UNITS: [(&str, f64); 9] = [
+    ("ms", 1.0),
+    ("ms/tok", 1.0),
+    ("ms/token", 1.0),
+    ("us", 1e-3),
+    ("\u{b5}s", 1e-3),
+    ("\u{3bc}s", 1e-3),
+    ("ns", 1e-6),
+    ("sec", 1e3),
+    ("s", 1e3),
+];
 
 /// Runs under one header, a row each, whichever way the file had them.
 pub(super) struct Sheet {
@@ -69,18 +82,40 @@ impl<'a> Row<'a> {
     }
 
     pub fn number(self, column: Option<usize>) -> Result<Option<f64>, String> {
+        Ok(self.untimed(column)?.map(|figure| figure.value))
+    }
+
+    /// A rate for a second. The column's name may give another unit, and a cell's own overrules that.
+    pub fn per_s(self, column: Option<usize>) -> Result<Option<f64>, String> {
+        let in_s =
+            |figure: Figure| figure.value / figure.per_s.or_else(|| self.units(column).per_s).unwrap_or(1.0);
+        Ok(self.untimed(column)?.map(in_s))
+    }
+
+    /// A time in milliseconds. `unit_ms` is the unit of the column's role. A finer one in its name overrules that, and a
+    /// cell's own overrules both.
+    pub fn ms(self, column: Option<usize>, unit_ms: f64) -> Result<Option<f64>, String> {
+        let in_ms =
+            |figure: Figure| figure.value * figure.ms.or_else(|| self.units(column).ms).unwrap_or(unit_ms);
+        Ok(self.figure(column)?.map(in_ms))
+    }
+
+    fn name(self, column: Option<usize>) -> &'a str {
+        column.and_then(|column| self.header.get(column)).map_or("", String::as_str)
+    }
+
+    fn units(self, column: Option<usize>) -> Units {
+        Units::of(self.name(column))
+    }
+
+    fn untimed(self, column: Option<usize>) -> Result<Option<Figure>, String> {
         match self.figure(column)? {
-            Some((_, Some(_))) => Err(self.refusal(column, "a number")),
-            figure => Ok(figure.map(|(number, _)| number)),
+            Some(Figure { ms: Some(_), .. }) => Err(self.refusal(column, "a number")),
+            figure => Ok(figure),
         }
     }
 
-    /// A time in milliseconds. `unit_ms` is the column's unit, which a cell's own overrules.
-    pub fn ms(self, column: Option<usize>, unit_ms: f64) -> Result<Option<f64>, String> {
-        Ok(self.figure(column)?.map(|(number, own_ms)| number * own_ms.unwrap_or(unit_ms)))
-    }
-
-    fn figure(self, column: Option<usize>) -> Result<Option<(f64, Option<f64>)>, String> {
+    fn figure(self, column: Option<usize>) -> Result<Option<Figure>, String> {
         let parse = |cell| figure(cell, self.decimal).ok_or_else(|| self.refusal(column, "a number"));
         self.text(column).map(parse).transpose()
     }
@@ -88,20 +123,30 @@ impl<'a> Row<'a> {
     pub fn refusal(self, column: Option<usize>, expected: &str) -> String {
         let cell: String =
             text::hide_secrets(self.text(column).unwrap_or_default()).chars().take(40).collect();
-        let name = column.and_then(|column| self.header.get(column)).map_or("", String::as_str);
-        format!("column {name}: {cell:?} is not {expected}")
+        format!("column {}: {cell:?} is not {expected}", self.name(column))
     }
 }
 
-/// A cell's number, as in `9.5`, `20%`, `~110 ± 4` or `1.2 s (p95 3 s)`; and for a time, the milliseconds in its unit.
-pub(super) fn figure(cell: &str, decimal: Decimal) -> Option<(f64, Option<f64>)> {
+/// A cell's number, with the unit that the cell itself gives.
+#[derive(Clone, Copy)]
+pub(super) struct Figure {
+    pub value: f64,
+    /// For a time, the milliseconds in its unit.
+    ms: Option<f64>,
+    /// For a rate, the seconds in its unit of time.
+    per_s: Option<f64>,
+}
+
+/// As in `9.5`, `20%`, `~110 ± 4`, `48k tok/min` or `1.2 s (p95 3 s)`.
+pub(super) fn figure(cell: &str, decimal: Decimal) -> Option<Figure> {
     let cell = cell.trim_start_matches(['~', '≈']).split(" (").next()?;
-    let number = |text: &str| Some(Number::parse(text.split('±').next()?, decimal)?.value);
-    let time = |(unit, ms): (&str, f64)| Some((number(cell.strip_suffix(unit)?)?, Some(ms)));
-    let plain = number(cell).or_else(|| Some(number(cell.strip_suffix('%')?)? / 100.0));
-    plain.map(|number| (number, None)).or_else(|| {
-        [("ms", 1.0), ("ms/tok", 1.0), ("ms/token", 1.0), ("sec", 1e3), ("s", 1e3)].into_iter().find_map(time)
-    })
+    let number = |text: &str| {
+        let Number { value, per_s, .. } = Number::parse(text.split('±').next()?, decimal)?;
+        Some(Figure { value, ms: None, per_s })
+    };
+    let share = || number(cell.strip_suffix('%')?).map(|it| Figure { value: it.value / 100.0, ..it });
+    let time = |(unit, ms): (&str, f64)| Some(Figure { ms: Some(ms), ..number(cell.strip_suffix(unit)?)? });
+    number(cell).or_else(share).or_else(|| TIME_UNITS.into_iter().find_map(time))
 }
 
 /// The rows that could not be read. The first few are named.

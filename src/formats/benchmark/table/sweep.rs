@@ -2,7 +2,7 @@
 
 use super::{
     layout,
-    names::{self, Guess},
+    names::{self, Guess, Units},
     proof::Reading,
     role::{Column, Mapping, Role},
     runs,
@@ -35,7 +35,7 @@ pub fn has_runs(head: &str) -> bool {
 fn is_of_runs(sheet: &Sheet) -> bool {
     let guesses: Vec<_> = sheet.header.iter().filter_map(|name| names::guess(name)).collect();
     let has = |holds: fn(Role) -> bool| guesses.iter().any(|guess| holds(guess.role));
-    let has_speed = has(|role| matches!(role.in_ms(), Role::TtftMs | Role::TpotMs | Role::Throughput));
+    let is_speed = |role: Role| matches!(role.in_ms(), Role::TtftMs | Role::TpotMs | Role::Throughput);
     let has_named = |words: &[&str], holds: &dyn Fn(&str) -> bool| {
         sheet
             .header
@@ -51,13 +51,17 @@ fn is_of_runs(sheet: &Sheet) -> bool {
     } else if sheet.header.iter().any(|name| names::is_time(name))
         || sheet.lines.first().is_some_and(|line| line.cells.iter().any(|cell| is_date(cell)))
     {
-        names_load && has_speed
+        // Usage is often counted by the minute, so beside times such a rate shows no load test.
+        let is_by_minute = |name: &&String| Units::of(name).per_s.is_some();
+        let mut guesses =
+            sheet.header.iter().filter(|name| !is_by_minute(name)).filter_map(|name| names::guess(name));
+        names_load && guesses.any(|guess| is_speed(guess.role))
     } else {
         let is_summary = |guess: &Guess| {
             guess.is_mean || guess.is_median || (guess.role == Role::Throughput && !guess.is_open)
         };
         names_load
-            || (has(Role::is_load) && has_speed)
+            || (has(Role::is_load) && has(is_speed))
             || has_named(&["ttft"], &names::is_statistic)
             || guesses.iter().any(|guess| guess.role.is_result() && is_summary(guess))
     }
@@ -90,6 +94,12 @@ pub fn read(text: &str, mapping: &Mapping) -> Result<Results, Doubt> {
                 let median =
                     |name| format!("has no mean for column {name}, so that median stands in for it.");
                 results.warnings.extend(reading.medians().into_iter().map(median));
+                let unread = |name| {
+                    format!(
+                        "has a column {name} that was not read. Name it as mean_ttft_ms or mean_tpot_ms, with its figures in ms."
+                    )
+                };
+                results.warnings.extend(reading.unread_results().into_iter().map(unread));
             }
             Err(reason) => doubts.push((sheet, reading, reason)),
         }
