@@ -24,6 +24,9 @@ fn a_list_reads_the_same_however_it_is_saved() {
     for list in [
         "customer,plan,revenue\nAcme,Pro,1200.5\nMüller GmbH,Free,0\n",
         "\u{feff}Customers in May\r\n\r\nKunde Nr;Company;Tier;MRR (€)\r\n7;ACME;Pro;1.200,50 €\r\n8;müller gmbh;free;0\r\nTotal;;;1.200,50 €\r\n",
+        "Customer,Plan,Interval,Amount\nAcme,Pro,year,14406\nMüller GmbH,Free,month,0\n",
+        "Customer,Plan,Billing period,Price\nAcme,Pro,3 months,3601.5\nMüller GmbH,Free,,0\n",
+        "Customer,Plan,Interval,Lifetime revenue,MRR\nAcme,Pro,year,90000,1200.5\nMüller GmbH,Free,month,7,0\n",
         "Customer ID\tCustomer name\tCreated\tPlan name\tARR\ncus_1\tAcme\t2026-01-05\tPro\t$14,406.00\ncus_2\tMüller GmbH\t2026-02-01\t\t$0.00\n",
     ] {
         assert_eq!(content(list.as_bytes()), Content::Customers, "{list}");
@@ -57,6 +60,10 @@ fn a_list_that_fits_nothing_says_why() {
         (&[usage().as_str(), list][..], "list.csv names no customer that the usage has"),
         (&[unnamed, list], "list.csv lists customers, but the usage names none"),
         (&[list], "lists customers and holds no usage"),
+        (
+            &[&usage(), "customer,interval,amount\nAcme,semi-annual,6\n"],
+            "line 2: \"semi-annual\" is no billing period",
+        ),
         (
             &[&usage(), "customer,revenue\nAcme,1,200\nB,2\nC,3\n"],
             "line 2: it has more cells than the header",

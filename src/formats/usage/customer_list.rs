@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     engine::{
+        contracts::MONTH_DAYS,
         demand::usage::{Dimension, Labels, MAX_PLANS, Subscriber, Usage, name_key},
         words,
     },
@@ -27,7 +28,17 @@ const MOST_TITLE_ROWS: usize = 12;
 const MAX_REVENUE: f64 = 1e12;
 const CUSTOMER_NAMES: &str = "name company companyname accountname accountid email customeremail id";
 const PLAN_NAMES: &str = "tier subscription product productname package";
-const REVENUE_WORDS: &str = "revenue mrr arr acv price amount fee";
+/// The earliest wins. Beside an MRR, a "revenue" may be that of a customer's whole life.
+const REVENUE_WORDS: &str = "mrr revenue arr acv price amount fee";
+const PERIOD_NAMES: &str =
+    "interval billinginterval planinterval billingperiod billingcycle billingfrequency";
+/// The months that an amount is for, by a word in its column's name or in its row's period.
+const PERIODS: [(&str, f64); 4] = [
+    ("mrr month monthly mo", 1.0),
+    ("arr acv annual annually yearly year yr", 12.0),
+    ("quarter quarterly", 3.0),
+    ("week weekly", 7.0 / MONTH_DAYS),
+];
 
 struct Columns {
     /// The header's place among the rows.
@@ -36,6 +47,8 @@ struct Columns {
     customers: Vec<usize>,
     plan: Option<usize>,
     revenue: Option<usize>,
+    /// How often the amount is billed.
+    period: Option<usize>,
 }
 
 impl Columns {
@@ -57,6 +70,7 @@ impl Columns {
                 customers,
                 plan,
                 revenue,
+                period: all(&|name| is_among(&squash(name), PERIOD_NAMES)).first().copied(),
             })
         })
     }
@@ -163,7 +177,7 @@ fn read(text: &str, tenants: &[String]) -> Result<Vec<Subscriber>, Problem> {
         rows().map(|(_, cells)| without_currency(&cell(cells, columns.revenue))).collect();
     let decimal = Decimal::shown(amounts.iter().map(String::as_str), b';').unwrap_or(table.decimal);
     let revenue_name = columns.revenue.map_or("", |column| &header[column]);
-    let months = if has_word(revenue_name, "arr acv annual yearly year yr") { 12.0 } else { 1.0 };
+
     let (mut list, mut lines, mut plans) = (Vec::new(), HashMap::default(), HashSet::default());
     for ((line, cells), amount) in rows().zip(&amounts) {
         let refuse = |problem: String| Err(refusal(format!("line {line}: {problem}")));
@@ -173,6 +187,8 @@ fn read(text: &str, tenants: &[String]) -> Result<Vec<Subscriber>, Problem> {
         let revenue = Number::parse(amount, decimal)
             .map(|number| number.value)
             .filter(|it| (0.0..=MAX_REVENUE).contains(it));
+        let period = cell(cells, columns.period);
+        let months = months_in(revenue_name).or_else(|| months_of(&period));
         if cells.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
             return refuse(
                 "it has more cells than the header. Put a name or an amount with a comma in quotes."
@@ -192,12 +208,31 @@ fn read(text: &str, tenants: &[String]) -> Result<Vec<Subscriber>, Problem> {
             return refuse(format!(
                 "column {revenue_name}: \"{written}\" is not allowed. Give an amount of 0 or more, or none."
             ));
+        } else if revenue.is_some() && months.is_none() {
+            let period = label_name("", &period);
+            return refuse(format!(
+                "\"{period}\" is no billing period. Give month, quarter or year, or a column of MRR."
+            ));
         } else if !plan.is_empty() && plans.insert(name_key(&plan)) && plans.len() > MAX_PLANS {
             return refuse(format!("\"{plan}\" is one plan too many. Merge them into at most {MAX_PLANS}."));
         }
-        list.push(Subscriber { name, plan, revenue_per_month: revenue.map(|revenue| revenue / months) });
+        let revenue_per_month = revenue.zip(months).map(|(revenue, months)| revenue / months);
+        list.push(Subscriber { name, plan, revenue_per_month });
     }
     if list.is_empty() { Err(refusal("lists no customers. Export it again.")) } else { Ok(list) }
+}
+
+fn months_in(name: &str) -> Option<f64> {
+    PERIODS.into_iter().find(|(words, _)| has_word(name, words)).map(|(_, months)| months)
+}
+
+/// For a row's period, such as `year` or `3 months`. With none, an amount is a month's.
+fn months_of(period: &str) -> Option<f64> {
+    let unit = period.trim_start_matches(|mark: char| mark.is_ascii_digit());
+    let count = period[..period.len() - unit.len()].parse().unwrap_or(1.0);
+    let unit = if period.is_empty() { "month".to_owned() } else { squash(unit) };
+    let known = PERIODS.into_iter().find(|(words, _)| is_among(unit.trim_end_matches('s'), words));
+    known.map(|(_, months)| count * months).filter(|months| *months > 0.0)
 }
 
 fn without_currency(amount: &str) -> String {
