@@ -94,7 +94,7 @@ pub fn print_flow(corpus: &Corpus) {
             let (design, report) = (Design::fixed(&workload).unwrap(), simulation(&workload).finish());
             let (estimate, settings) =
                 (Outcome::estimate(&Flow::new(&workload), &design), workload.settings());
-            let cost = Cost::of(settings, design.fleet, &report.evaluation).per_month;
+            let cost = Cost::of(&workload, design.fleet, &report.evaluation).per_month;
             let (error, missed) =
                 (estimate.cost.per_month / cost - 1.0, judged_share(settings, &report.evaluation));
             errors.push(100.0 * error.abs());

@@ -3,7 +3,7 @@
 use super::{Axis, Chart, Ink, Marker, Series, Unit};
 use crate::{
     engine::{
-        serving::provider::Provisioned,
+        serving::provider::{Provisioned, units_for},
         stats::ratio,
         study::{evaluator::Outcome, provisioned::Offer},
         verdict::Verdict,
@@ -63,7 +63,7 @@ pub fn timeline(workload: &Workload, plan: &Outcome) -> Option<Chart> {
         offers.reduce(|most, next| if price(&next) > price(&most) { next } else { most })?;
     let units = f64::from(fleet.provisioned.of(index).units);
     let needs: Vec<f64> =
-        windows.loads.iter().map(|load| provider.units_for(load, workload.window_s())[0]).collect();
+        windows.loads.iter().map(|load| units_for(provider, load, workload.window_s())[0]).collect();
     let counted =
         || needs.iter().zip(&windows.counted).filter(|(_, counted)| **counted).map(|(need, _)| *need);
     let label = format!("{}{}s", if terms.output.is_some() { "input " } else { "" }, noun(terms));

@@ -21,12 +21,7 @@ use loadline::{
 };
 use serde_json::Value;
 
-use crate::{
-    bench::HardwareArgs,
-    output::Result,
-    usage,
-    workloads::{Opened, SplitArgs},
-};
+use crate::{bench::HardwareArgs, opened::Opened, output::Result, usage, workloads::SplitArgs};
 
 #[derive(clap::Args)]
 pub struct ScenarioArgs {

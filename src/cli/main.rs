@@ -2,7 +2,9 @@
 
 mod bench;
 mod input;
+mod json;
 mod link;
+mod opened;
 mod out_file;
 mod output;
 mod plan;

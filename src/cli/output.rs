@@ -1,6 +1,7 @@
 //! What a command returns, and how that reaches the terminal.
 
 use std::{
+    fmt::Display,
     io::{self, Write},
     path::Path,
     process::ExitCode,
@@ -43,6 +44,18 @@ pub fn print(result: Result<Output>, as_json: bool) -> ExitCode {
         }
         _ => ExitCode::from(if output.check_failed { 3 } else { 0 }),
     }
+}
+
+/// Sentences, each on an indented line. Empty ones are left out.
+pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().filter(|line| !line.is_empty()).map(|line| format!("  {line}\n")).collect()
+}
+
+/// Opening sentences, and then each section that has a body under its title.
+pub fn document(opening: &[String], sections: impl IntoIterator<Item = (impl Display, String)>) -> String {
+    let filled = sections.into_iter().filter(|(_, body)| !body.is_empty());
+    let sections: String = filled.map(|(title, body)| format!("\n{title}\n{body}")).collect();
+    format!("{}\n{sections}", opening.join("\n"))
 }
 
 /// Rows as aligned columns: the first to the left, the others to the right.

@@ -9,6 +9,7 @@ use loadline::{
     chart::queue::tables,
     engine::{
         bill::Bill,
+        contracts::orders_follow_from_fleet,
         design::Design,
         scenario::Settings,
         sim::{Report, Row, Simulation},
@@ -128,8 +129,10 @@ fn in_month(workload: Workload, month: u32, warnings: &mut Vec<String>) -> Resul
         )
         .into());
     }
-    // With offers to choose from, even a fixed fleet's price rests on the months ahead.
-    if let Some(design) = Design::fixed(&workload).filter(|_| month == 1 && settings.offers.len() <= 1) {
+
+    if let Some(design) =
+        Design::fixed(&workload).filter(|_| month == 1 && orders_follow_from_fleet(settings))
+    {
         return Ok((workload, design));
     }
     let found = finish(settle(&workload, Simulate::IfClose, &Threads));

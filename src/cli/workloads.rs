@@ -1,20 +1,18 @@
-//! The options that split a scenario into workloads, and running a command on each.
+//! The options that split a scenario into workloads.
 
 use std::sync::Arc;
 
 use loadline::{
     engine::{
         demand::usage::Usage,
-        design::Design,
-        scenario::{Scenario, Settings},
-        split::{self, Split, Unit, coverage::Coverage, pricing, proposal},
+        scenario::Scenario,
+        split::{self, Split, coverage::Coverage, pricing, proposal},
         workload::Workload,
     },
     explain::{self, workloads},
 };
-use serde_json::{Value, json};
 
-use crate::output::{Output, Result};
+use crate::{opened::Opened, output::Result};
 
 #[derive(clap::Args)]
 pub struct SplitArgs {
@@ -36,16 +34,6 @@ pub struct SplitArgs {
 enum By {
     Model,
     None,
-}
-
-pub struct Opened {
-    pub split: Split,
-    pub coverage: Coverage,
-    /// The units that were asked for, each with its place among all.
-    pub chosen: Vec<(usize, Workload)>,
-    pub warnings: Vec<String>,
-    /// The usage files' rows, before any plan's rate limit.
-    pub rows: Option<Usage>,
 }
 
 impl SplitArgs {
@@ -130,91 +118,5 @@ impl SplitArgs {
         let coverage = Coverage::of(&split);
         warnings.extend(workloads::warnings(&split, &coverage));
         Ok(Opened { chosen: places.into_iter().map(built).collect(), split, coverage, warnings, rows: None })
-    }
-}
-
-impl Opened {
-    /// Whether the output is of several workloads, which may be one pool.
-    pub fn is_several(&self) -> bool {
-        self.chosen.len() > 1 || self.unit(0).is_pool()
-    }
-
-    /// Of the chosen ones, by its place among them.
-    pub fn unit(&self, index: usize) -> &Unit {
-        &self.split.units[self.chosen[index].0]
-    }
-
-    pub fn may_run_gpus(&self) -> bool {
-        self.chosen
-            .iter()
-            .any(|(_, workload)| Design::fixed(workload).is_none_or(|design| design.fleet.max_gpus > 0))
-    }
-
-    /// The whole scenario, with each chosen unit's changed by `change`, which is given its place among them.
-    pub fn with(&self, change: impl Fn(usize, &Scenario) -> Scenario) -> Result<Scenario> {
-        let changed: Vec<Settings> =
-            (0..self.chosen.len()).map(|index| change(index, &self.unit(index).scenario).settings).collect();
-        Ok(self
-            .split
-            .edited(&self.chosen.iter().map(|(place, _)| *place).zip(&changed).collect::<Vec<_>>())?)
-    }
-
-    /// Warnings about one of the chosen, which say so where there are several.
-    pub fn about(&self, index: usize, warnings: Vec<String>) -> Vec<String> {
-        let name = &self.unit(index).name;
-        warnings
-            .into_iter()
-            .map(|text| if self.chosen.len() > 1 { format!("{name}: {text}") } else { text })
-            .collect()
-    }
-
-    /// Runs a command on each. The JSON has every result under `workloads`, and at its top level that of the one with
-    /// most tokens, in which the fields that are `summed` are totals.
-    pub fn each(&self, summed: &[&str], mut run: impl FnMut(&Workload) -> Result<Output>) -> Result<Output> {
-        let mut whole = Output { warnings: self.warnings.clone(), ..Output::default() };
-        let mut results = Vec::new();
-        for (index, (_, workload)) in self.chosen.iter().enumerate() {
-            let output = run(workload)?;
-            whole.warnings.extend(self.about(index, output.warnings));
-            whole.check_failed |= output.check_failed;
-            if self.chosen.len() == 1 {
-                return Ok(Output { text: output.text, json: output.json, ..whole });
-            }
-            whole.text +=
-                &format!("== {} ==\n{}\n\n", workloads::title(self.unit(index)), output.text.trim_end());
-            results.push(with(json!({ "name": self.unit(index).name }), output.json));
-        }
-        let tokens = |index: &usize| self.chosen[*index].1.tokens_per_month();
-        whole.json =
-            results[(0..results.len()).max_by(|a, b| tokens(a).total_cmp(&tokens(b))).unwrap_or(0)].clone();
-        whole.json["detail_of"] =
-            whole.json.as_object_mut().and_then(|fields| fields.shift_remove("name")).into();
-        for field in summed {
-            whole.json[field] = results.iter().map(|result| result[field].clone()).reduce(sum).into();
-        }
-        whole.json["workloads"] = results.into();
-        Ok(whole)
-    }
-}
-
-/// One object with the fields of both.
-pub fn with(mut object: Value, more: Value) -> Value {
-    if let (Some(fields), Value::Object(more)) = (object.as_object_mut(), more) {
-        fields.extend(more);
-    }
-    object
-}
-
-/// Adds numbers, and the numbers in objects of one shape. A flag holds if both do.
-fn sum(one: Value, other: Value) -> Value {
-    match (one, other) {
-        (Value::Object(fields), other) => {
-            fields.into_iter().map(|(name, value)| (name.clone(), sum(value, other[&name].clone()))).collect()
-        }
-        (Value::Bool(one), Value::Bool(other)) => (one && other).into(),
-        (one, other) => match one.as_u64().zip(other.as_u64()) {
-            Some((one, other)) => (one + other).into(),
-            None => one.as_f64().zip(other.as_f64()).map(|(one, other)| one + other).into(),
-        },
     }
 }

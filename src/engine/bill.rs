@@ -9,6 +9,7 @@ use super::{
     evaluation::Evaluation,
     scenario::Settings,
     stats::ratio,
+    workload::Workload,
 };
 
 /// What some stretch of time costs.
@@ -27,11 +28,15 @@ pub struct Bill {
 impl Bill {
     /// For the time that was evaluated.
     pub fn of(settings: &Settings, fleet: FleetSize, used: &Evaluation) -> Self {
+        Self::under(&first_contracts(settings, fleet), settings, fleet, used)
+    }
+
+    fn under(contracts: &[Contract], settings: &Settings, fleet: FleetSize, used: &Evaluation) -> Self {
         let prices = &settings.fleet;
         let per_gpu_s = prices.burst_per_gpu_hour() / HOUR_S;
         let providers = settings.providers.iter().zip(&used.provider_loads);
         Self {
-            reserved: cost_in(&first_contracts(settings, fleet), 1) * (used.span_s / MONTH_S),
+            reserved: cost_in(contracts, 1) * (used.span_s / MONTH_S),
             burst: used.burst_replica_s * f64::from(settings.deployment.gpus()) * per_gpu_s,
             provisioned: fleet.provisioned.per_month(settings) * used.span_s / MONTH_S,
             api: providers.fold(0.0, |sum, (provider, load)| sum + provider.cost(load).max(0.0)),
@@ -42,6 +47,19 @@ impl Bill {
 
     pub fn total(&self) -> f64 {
         self.reserved + self.burst + self.provisioned + self.api + self.diverted + self.staff
+    }
+}
+
+impl std::iter::Sum for Bill {
+    fn sum<I: Iterator<Item = Self>>(bills: I) -> Self {
+        bills.fold(Self::default(), |sum, own| Self {
+            reserved: sum.reserved + own.reserved,
+            burst: sum.burst + own.burst,
+            provisioned: sum.provisioned + own.provisioned,
+            api: sum.api + own.api,
+            diverted: sum.diverted + own.diverted,
+            staff: sum.staff + own.staff,
+        })
     }
 }
 
@@ -56,8 +74,8 @@ pub fn first_contracts(settings: &Settings, fleet: FleetSize) -> Vec<Contract> {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Cost {
     pub per_month: f64,
-    /// The next twelve months, with growth. For the plan that is its budget. Another fleet is taken to grow in
-    /// proportion, where it is set beside the plan.
+    /// The next twelve months, with growth. For the plan that is its budget. Any other design is taken to grow as the
+    /// plan does: see [`Workload::year_in_months`].
     pub per_year: f64,
     pub reserved_per_month: f64,
     pub burst_per_month: f64,
@@ -71,17 +89,18 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn of(settings: &Settings, fleet: FleetSize, used: &Evaluation) -> Self {
-        let mut month = Evaluation::default();
+    pub fn of(workload: &Workload, fleet: FleetSize, used: &Evaluation) -> Self {
+        let (settings, mut month) = (workload.settings(), Evaluation::default());
         month.add(used, ratio(MONTH_S, used.known_s));
         month.span_s = MONTH_S;
         // Replicas that run on into a gap in the data would otherwise make a month of more than 730 hours.
         month.burst_replica_s =
             month.burst_replica_s.clamp(0.0, f64::from(fleet.max_burst_replicas) * MONTH_S);
-        let bill = Bill::of(settings, fleet, &month);
+        let contracts = first_contracts(settings, fleet);
+        let bill = Bill::under(&contracts, settings, fleet, &month);
         Self {
             per_month: bill.total(),
-            per_year: 12.0 * bill.total(),
+            per_year: workload.year_in_months * bill.total(),
             reserved_per_month: bill.reserved,
             burst_per_month: bill.burst,
             provisioned_per_month: bill.provisioned,
@@ -89,9 +108,27 @@ impl Cost {
             diverted_per_month: bill.diverted,
             staff_per_month: bill.staff,
             burst_gpu_hours_per_month: month.burst_replica_s / HOUR_S * f64::from(settings.deployment.gpus()),
-            commitment: first_contracts(settings, fleet)[settings.held.len()..]
+            commitment: contracts[settings.held.len()..]
                 .iter()
                 .fold(fleet.provisioned.commitment(settings), |sum, it| sum + it.total()),
+        }
+    }
+
+    /// The sum of costs, each times its weight.
+    pub fn weighted_sum(costs: &[(Self, f64)]) -> Self {
+        let sum =
+            |of: fn(&Self) -> f64| costs.iter().fold(0.0, |sum, (cost, weight)| sum + of(cost) * weight);
+        Self {
+            per_month: sum(|it| it.per_month),
+            per_year: sum(|it| it.per_year),
+            reserved_per_month: sum(|it| it.reserved_per_month),
+            burst_per_month: sum(|it| it.burst_per_month),
+            provisioned_per_month: sum(|it| it.provisioned_per_month),
+            api_per_month: sum(|it| it.api_per_month),
+            diverted_per_month: sum(|it| it.diverted_per_month),
+            staff_per_month: sum(|it| it.staff_per_month),
+            burst_gpu_hours_per_month: sum(|it| it.burst_gpu_hours_per_month),
+            commitment: sum(|it| it.commitment),
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Quote {
     pub months: u32,
     pub per_gpu_hour: f64,
     pub prepaid_share: f64,
-    /// An order is a multiple of the step, and no less than the least, which is one too.
+    /// An order is a multiple of `step_gpus` and at least `least_gpus`, which is such a multiple itself.
     pub step_gpus: u64,
     pub least_gpus: u64,
     pub lead_days: f64,
@@ -111,7 +111,8 @@ pub struct Market {
     /// At least one.
     pub quotes: Vec<Quote>,
     list: Quote,
-    /// From now to month 1: until the first GPUs are ready, or with some held no longer than the usual lead time.
+    /// From now until month 1 begins: the shortest lead time of any offer. With GPUs under contract it is at most the
+    /// usual lead time, since those serve without waiting for a slow offer.
     pub start_days: f64,
 }
 
@@ -151,7 +152,7 @@ impl Market {
 
     /// The order that adds so many GPUs in month 1 at the least cost in that month. It is one that arrives in time,
     /// if any does.
-    pub fn top_up(&self, gpus: u64) -> Order {
+    fn top_up(&self, gpus: u64) -> Order {
         let rank = |quote: &&Quote| {
             (
                 self.days_to_order(quote, 1) < 0.0,
@@ -204,4 +205,10 @@ pub fn orders_for(settings: &Settings, gpus: u64) -> Vec<Order> {
         .cloned()
         .chain(lacking.map(|gpus| Market::new(settings).top_up(gpus)))
         .collect()
+}
+
+/// Whether a count of GPUs says all about their orders, as [`orders_for`] takes it to. Among several offers only the
+/// budget can choose, since the cheapest depends on the months ahead.
+pub fn orders_follow_from_fleet(settings: &Settings) -> bool {
+    settings.offers.len() <= 1
 }

@@ -54,6 +54,15 @@ impl Attainment {
     }
 }
 
+impl std::iter::Sum for Attainment {
+    fn sum<I: Iterator<Item = Self>>(groups: I) -> Self {
+        groups.fold(Self::default(), |sum, own| Self {
+            judged: sum.judged + own.judged,
+            missed: sum.missed + own.missed,
+        })
+    }
+}
+
 /// Shares of the requests that quotas let through.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct TierShares {
@@ -67,8 +76,7 @@ pub struct TierShares {
 
 impl Evaluation {
     pub fn overall(&self) -> Attainment {
-        let [interactive, batch] = self.classes;
-        Attainment { judged: interactive.judged + batch.judged, missed: interactive.missed + batch.missed }
+        self.classes.into_iter().sum()
     }
 
     pub fn shares(&self) -> TierShares {

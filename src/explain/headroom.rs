@@ -10,7 +10,7 @@ use crate::engine::{
     },
     scenario::Settings,
     study::{
-        future::{FEWEST_WEEKS, Growth},
+        growth::{FEWEST_WEEKS, Growth},
         headroom::{Alert, Episode, Kind, Resource, Severity},
         runway::Runway,
     },

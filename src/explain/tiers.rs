@@ -2,7 +2,7 @@
 
 use crate::engine::{
     serving::provider::Limit,
-    study::limits::{Fit, Limits},
+    study::limits::{Limits, TierFit},
     words,
 };
 
@@ -22,7 +22,7 @@ pub fn needed(limits: &Limits) -> String {
     }
 }
 
-fn binding(fit: &Fit, opening: &str) -> String {
+fn binding(fit: &TierFit, opening: &str) -> String {
     let Some((limit, _)) = fit.binding().filter(|(_, used)| *used > 0.0) else { return String::new() };
     let amounts = [fit.need(limit), fit.provider.limit(limit).unwrap_or(0.0)];
     match limit {

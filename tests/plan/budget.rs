@@ -4,7 +4,7 @@ use loadline::engine::{
     scenario::Settings,
     study::{
         budget::{Budget, Signing, outlook},
-        future::Future,
+        growth::Projection,
         other_hardware::other_hardware,
         runner::{InTurn, finish},
     },
@@ -69,11 +69,11 @@ fn on_an_api_the_months_follow_the_growth_and_the_steps() {
 #[test]
 fn growth_that_is_in_the_demand_already_does_not_count_again() {
     let ahead = "runway.growth_per_month=0.1 overlays.growth.per_month=0.1 overlays.growth.months=6";
-    let future = Future::expected(&hourly(&day(), ahead));
+    let future = Projection::expected(&hourly(&day(), ahead));
     assert_close(future.level(7), 1.0, 1e-9);
     assert_close(future.level(9), 1.21, 1e-9);
     let arrival = "overlays.new_customer.share_of_demand=1 overlays.new_customer.day=22";
-    assert_eq!(Future::expected(&hourly(&[3.0; 6 * 168], arrival)).level(12), 1.0);
+    assert_eq!(Projection::expected(&hourly(&[3.0; 6 * 168], arrival)).level(12), 1.0);
 }
 
 #[test]

@@ -7,7 +7,9 @@ use loadline::engine::{
     evaluation::Evaluation,
     param::validate,
     scenario::{Scenario, Settings},
-    serving::provider::{Provider, Provisioned, UnitLimiter, Units, products::PRODUCTS},
+    serving::provider::{
+        Provider, Provisioned, Throughput, UnitLimiter, Units, products::PRODUCTS, unit_weights, units_for,
+    },
     study::provisioned::{break_even_use, units_at_peak},
     workload::Workload,
 };
@@ -56,7 +58,7 @@ fn bill(provider: &Provider, keys: &str, span_s: f64) -> f64 {
 }
 
 fn limiter(provider: &Provider, units: u32) -> UnitLimiter {
-    UnitLimiter::new(provider.throughput(Units { units, output_units: 0 }, 1.0).unwrap(), 0.0)
+    UnitLimiter::new(Throughput::new(provider, Units { units, output_units: 0 }, 1.0).unwrap(), 0.0)
 }
 
 #[test]
@@ -65,8 +67,8 @@ fn azure_sizes_gpt_5_2_with_and_without_a_cache() {
     let minute = Load::request(200.0, 20.0) * 1_000.0;
     let cached = Load { cached_input_tokens: 100_000.0, ..minute };
     for (load, tokens, exact, order) in [(minute, 360_000.0, 105.88, 110), (cached, 260_000.0, 76.47, 80)] {
-        let needed = provider.units_for(&load, 60.0);
-        assert_eq!(provider.unit_weights()[0].of(&load), tokens);
+        let needed = units_for(&provider, &load, 60.0);
+        assert_eq!(unit_weights(&provider)[0].of(&load), tokens);
         assert_close(needed[0], exact, 5e-5);
         assert_eq!(terms(&provider).order_for(needed).units, order);
     }
@@ -95,7 +97,7 @@ fn a_full_ptu_of_gpt_6_astra_is_worth_a_little_less_than_its_price() {
     // Twice what it can serve, for 30 days. The bucket starts empty, which adds a minute's worth.
     let sent = (0..30 * 5_760).filter(|call| ptu.send(&request, 1.0, f64::from(*call) * 15.0).is_ok());
     let served = request * sent.count() as f64;
-    assert_close(provider.unit_weights()[0].of(&served), 25.92e6, 1e-4);
+    assert_close(unit_weights(&provider)[0].of(&served), 25.92e6, 1e-4);
     assert_close(provider.cost(&served), 259.20, 1e-4);
     assert_eq!(terms(&provider).per_unit_month, Some(260.0));
 }
@@ -106,8 +108,8 @@ fn vertex_sizes_gemini_2_0_flash_with_audio() {
     let provider =
         typed("output_weight = 4\nprovisioned = { tokens_per_minute_per_unit = 201600, input_weight = 3 }");
     let second = Load::request(1_500.0, 300.0) * 10.0;
-    assert_eq!(provider.unit_weights()[0].of(&second), 57_000.0);
-    assert_close(provider.units_for(&second, 1.0)[0], 16.96, 3e-4);
+    assert_eq!(unit_weights(&provider)[0].of(&second), 57_000.0);
+    assert_close(units_for(&provider, &second, 1.0)[0], 16.96, 3e-4);
     assert_eq!(units_at_peak(&steady(&provider, 600.0, 1_500.0, 300.0), &provider).units, 17);
 }
 
@@ -123,7 +125,7 @@ fn cache_writes_weigh_more_than_input_where_the_vendor_says_so() {
             hour_write_share: 0.25,
             ..offered(product, model, 1, (0.0, 0.0))
         };
-        assert_close(provider.unit_weights()[0].of(&load), tokens, 1e-12);
+        assert_close(unit_weights(&provider)[0].of(&load), tokens, 1e-12);
     }
 }
 

@@ -4,7 +4,7 @@ use loadline::{
     engine::{
         design::Design,
         study::{
-            future::Growth,
+            growth::Growth,
             headroom::{self, Alert, Resource, Severity},
             limits::{Traffic, limits},
             runway::runway,

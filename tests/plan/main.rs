@@ -77,5 +77,5 @@ fn studied(workload: &Workload) -> (Evaluator, Outcome) {
 fn simulated(workload: &Workload, design: &Design, seed: u64) -> (f64, f64) {
     let (settings, trial) = (workload.settings(), Trial::new(workload.settings(), *design, Period::All));
     let used = Simulation::new(Trial { seed, ..trial }.system(workload)).finish().evaluation;
-    (Cost::of(settings, design.fleet, &used).per_month, judged_share(settings, &used))
+    (Cost::of(workload, design.fleet, &used).per_month, judged_share(settings, &used))
 }

@@ -10,6 +10,7 @@ use loadline::{
             alternatives::{Alternative, alternatives},
             evaluator::{Evaluator, Outcome},
             headroom::ceiling,
+            hosting::hosting,
             provisioned::provisioned,
             runner::{InTurn, finish},
         },
@@ -297,4 +298,13 @@ proptest! {
         assert_close(found.cost.per_month, cost, 0.1);
         prop_assert!(found.missed_share > 0.01 || missed <= 0.03, "{} against {missed}", found.missed_share);
     }
+}
+
+#[test]
+fn on_its_api_alone_a_workload_buys_units_for_all_of_its_traffic() {
+    let keys = format!("fleet.reserved_replicas=20 fleet.max_burst_replicas=0 {API} @per_unit_month=300");
+    let (evaluator, plan) = studied(&offered(&[30.0; 4], &keys));
+    let on_api = finish(hosting(&evaluator, &plan, &InTurn)).on_api.unwrap();
+    // Even demand of 30 replicas fills 300 units. The plan's own, behind its GPUs, are about a third of that.
+    assert_close(on_api.cost.per_month, 300.0 * 300.0, 0.03);
 }

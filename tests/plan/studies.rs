@@ -3,7 +3,8 @@
 use loadline::{
     engine::{
         study::{
-            backtest::backtest,
+            backtest::{Backtest, backtest},
+            evaluator::Outcome,
             regret::regrets,
             rules::{Rule, rules_of_thumb},
             runner::{InTurn, finish},
@@ -15,7 +16,7 @@ use loadline::{
     explain::business,
 };
 
-use crate::{API, BY_PERCENTILES, common::assert_close, hourly, simulated, studied};
+use crate::{API, BY_PERCENTILES, NO_GPUS, common::assert_close, hourly, simulated, studied};
 
 fn sourced(need: &[f64], keys: &str) -> Sourcing {
     let (evaluator, plan) = studied(&hourly(need, keys));
@@ -121,4 +122,17 @@ fn a_backtest_never_sees_the_last_third() {
     assert_eq!(found.actual.verdict, Verdict::Misses);
     assert_close(found.actual.missed_share, 0.5, 0.02);
     assert_eq!(tested(&[1.0; 5]), None);
+}
+
+#[test]
+fn every_cost_that_a_study_makes_has_the_years_growth() {
+    let keys = format!("{NO_GPUS} {API} runway.growth_per_month=0.1");
+    let (evaluator, plan) = studied(&hourly(&[2.0; 12], &keys));
+    let Backtest { expected, actual, hindsight, .. } = finish(backtest(&evaluator, &plan, &InTurn)).unwrap();
+    let doubled = Outcome::estimate(&evaluator.flow.scaled(2.0), &plan.design);
+    // Twelve months that each cost a tenth more than the one before.
+    let months = (libm::pow(1.1, 12.0) - 1.0) / 0.1;
+    for outcome in [plan, expected, actual, hindsight, doubled] {
+        assert_close(outcome.cost.per_year / outcome.cost.per_month, months, 1e-3);
+    }
 }

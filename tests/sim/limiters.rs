@@ -3,7 +3,7 @@
 use loadline::engine::{
     demand::Load,
     serving::provider::{
-        Limit, Provider, Provisioned, RateLimiter, UnitLimiter, Units,
+        Limit, Provider, Provisioned, RateLimiter, Throughput, UnitLimiter, Units,
         presets::PRESETS,
         provisioned::UnitLimiterKind,
         settings::{Hold, LimiterKind},
@@ -272,7 +272,7 @@ proptest! {
             ..Provisioned::default()
         };
         let provider = Provider { max_tokens, holds_max_tokens: Hold::Kept, provisioned: Some(terms), ..Provider::default() };
-        let mut limiter = UnitLimiter::new(provider.throughput(Units::of(units), 1.0).unwrap(), 0.0);
+        let mut limiter = UnitLimiter::new(Throughput::new(&provider, Units::of(units), 1.0).unwrap(), 0.0);
         let (mut history, mut now_s, window_s) = (Vec::<(f64, Load)>::new(), 0.0, f64::from(window_s));
         let end_s = |(time_s, load): &(f64, Load)| time_s + provider.busy_s(load);
         for (gap_s, load) in calls {

@@ -214,3 +214,27 @@ fn every_listed_model_has_a_price() {
         assert!(list.find(None, name).and_then(|price| price.input_per_million) > Some(0.0), "{name}");
     }
 }
+
+#[test]
+fn a_dear_model_in_batches_keeps_its_discount_beside_a_cheap_one() {
+    let day = |day: u32| {
+        format!("2026-05-0{day},big,batch,1000000,100000\n2026-05-0{day},small,standard,100000000,1000000\n")
+    };
+    let usage = format!("date,model,usage_type,input_tokens,output_tokens\n{}{}", day(1), day(2));
+    let scenario = "fleet = { reserved_replicas = 0, max_burst_replicas = 0 }
+        providers = [{ prices_by_model = true }]
+        prices = [
+            { model = 'big', input_per_million = 20, output_per_million = 100, batch_discount = 0.5 },
+            { model = 'small', input_per_million = 0.1, output_per_million = 1 },
+        ]";
+    let folder = Folder::with(&[("usage.csv", &usage), ("plan.toml", scenario)]);
+    // A day of the big model lists at $30, and one of the small at $11.
+    for (set, a_day) in [
+        ("", 15.0 + 11.0),
+        (" --set providers.0.batch_discount=0.1", 27.0 + 11.0),
+        (" --set providers.0.input_per_million=1", 5.5 + 101.0),
+    ] {
+        let plan = folder.json(&format!("plan plan.toml --usage usage.csv{set}"));
+        assert_close(number(&plan, "/cost/per_month"), a_day * 730.0 / 24.0, 0.005);
+    }
+}

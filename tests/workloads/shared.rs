@@ -7,7 +7,7 @@ use loadline::{
     formats::scenario_file,
 };
 
-use crate::{APART, Folder, HARDWARE, common::assert_close, day_and_night, number};
+use crate::{APART, Folder, HARDWARE, assert_warns, common::assert_close, day_and_night, number};
 
 fn pooled(list: &str) -> String {
     list.replace("[[workloads]]", "[[workloads]]\npool = 'Shared'")
@@ -81,4 +81,47 @@ fn an_account_is_shared_in_time() {
         number(&on_one_account(&together, ""), "/shares/unserved"),
         0.03,
     );
+}
+
+/// A request of [`day_and_night`] costs $0.002 here.
+const API_ALONE: &str = "fleet = { reserved_replicas = 0, max_burst_replicas = 0 }
+    providers = [{ input_per_million = 1, output_per_million = 2 }]\n";
+
+#[test]
+fn in_a_pool_of_workloads_that_are_scaled_apart_each_customer_costs_their_own() {
+    let rows = day_and_night(100).replace(",day,", ",day,A,").replace(",night,", ",night,B,");
+    let plans = "business.plans = [{ name = 'Pro', price_per_month = 1000, is_default = true }]\n";
+    let scenario = format!("{HARDWARE}{API_ALONE}{plans}{}demand.scale = 3", pooled(APART));
+    let folder =
+        Folder::with(&[("usage.csv", &rows.replace("model", "model,tenant")), ("plan.toml", &scenario)]);
+    let json = folder.json("plan plan.toml --usage usage.csv");
+    assert_eq!([&json["customers"][0]["name"], &json["customers"][1]["name"]], ["B", "A"]);
+    assert_close(number(&json, "/customers/0/cost"), 3.0 * 55.0 * 730.0 * 0.002, 0.005);
+    assert_close(number(&json, "/customers/1/cost"), 55.0 * 730.0 * 0.002, 0.005);
+    assert_close(number(&json, "/roi/arr"), 12.0 * 2_000.0, 1e-9);
+}
+
+#[test]
+fn a_pool_of_estimates_keeps_its_customers_and_their_rate_limits() {
+    let top = "business = { customers = 100, plans = [{ name = 'Pro', price_per_month = 10, tokens_per_minute = 50 }] }
+        demand = { scale = 2, burst.preset = 'steady', quick = { requests = 1000, per = 'hour', input_tokens = 1000, output_tokens = 500 } }\n";
+    let list = pooled("[[workloads]]\nname = 'a'\n[[workloads]]\nname = 'b'\n");
+    let json = Folder::with(&[("plan.toml", &format!("{API_ALONE}{top}{list}"))]).json("plan plan.toml");
+    // In each workload the customers are held to 100 × 50 × 60 tokens an hour, which is 200 requests.
+    assert_close(number(&json, "/cost/per_month"), 2.0 * 200.0 * 730.0 * 0.002, 0.005);
+    assert_close(number(&json, "/pricing/cost"), number(&json, "/cost/per_month"), 1e-9);
+    assert_close(number(&json, "/pricing/revenue"), 1_000.0, 1e-9);
+    assert_close(number(&json, "/roi/arr"), 12_000.0, 1e-9);
+}
+
+#[test]
+fn units_that_are_held_once_and_copied_are_warned_of() {
+    let held = API_ALONE.replace("= 2 }", "= 2, provisioned.held = { units = 1, per_month = 5 } }");
+    let folder = Folder::with(&[
+        ("usage.csv", &day_and_night(10)),
+        ("plan.toml", &format!("{HARDWARE}{held}{APART}")),
+    ]);
+    let json = folder.json("simulate plan.toml --usage usage.csv");
+    assert_warns(&json, "2 workloads each count the provisioned throughput that is held");
+    assert_eq!(json["fleet"]["provisioned"], serde_json::json!([]));
 }

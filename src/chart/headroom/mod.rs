@@ -4,7 +4,7 @@ use super::{Axis, Chart, Ink, Marker, Series, Shade, Unit};
 use crate::{
     engine::{
         contracts::MONTH_DAYS,
-        study::future::Future,
+        study::growth::Projection,
         study::{
             headroom::{Episode, Resource, Severity, episodes},
             runway::Runway,
@@ -77,7 +77,7 @@ pub fn runway(workload: &Workload, today: f64, runway: &Runway) -> Chart {
     .markers(levels(workload))
     .marker(Marker::y(1.0, "Ceiling", Ink::Strong));
     let [low, central, high] = runway.growth.rates().unwrap_or_default();
-    let at = |rate: f64, day: f64| today * Future::new(workload.settings(), rate).after(day / MONTH_DAYS);
+    let at = |rate: f64, day: f64| today * Projection::new(workload.settings(), rate).after(day / MONTH_DAYS);
     let range = days().map(|day| (day, at(low, day).min(top), at(high, day).min(top)));
     chart.with_all((low < high).then(|| Series::band("Likely range", Ink::Muted, range))).with(Series::line(
         "Use in busy windows",

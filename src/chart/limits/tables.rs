@@ -5,7 +5,7 @@ use crate::{
     chart::{Rows, table},
     engine::{
         serving::provider::Limit,
-        study::limits::{Fit, Limits},
+        study::limits::{Limits, TierFit},
         words,
         workload::Workload,
     },
@@ -20,13 +20,13 @@ fn amount(limit: Limit, value: f64) -> String {
 }
 
 /// What to ask for, or nothing where the present limit already leaves enough room.
-fn request(workload: &Workload, fit: &Fit, limit: Limit) -> Option<f64> {
+fn request(workload: &Workload, fit: &TierFit, limit: Limit) -> Option<f64> {
     let level = workload.settings().alerts.order_level;
     (fit.need(limit) > 0.0 && fit.peak_use(limit).is_none_or(|used| used > level))
         .then(|| fit.request(limit, level))
 }
 
-pub fn needs(workload: &Workload, fit: &Fit) -> Rows {
+pub fn needs(workload: &Workload, fit: &TierFit) -> Rows {
     let row = |limit: Limit| {
         let or_dash = |text: Option<String>| text.unwrap_or("–".to_owned());
         [
@@ -41,7 +41,7 @@ pub fn needs(workload: &Workload, fit: &Fit) -> Rows {
 }
 
 /// To paste into a provider's form. It names the limits that the provider has, or all if none is entered.
-pub fn quota_request(workload: &Workload, fit: &Fit) -> String {
+pub fn quota_request(workload: &Workload, fit: &TierFit) -> String {
     let has_limits = fit.binding().is_some();
     let line = |limit: Limit| {
         let (wanted, present) = (request(workload, fit, limit)?, fit.provider.limit(limit));
@@ -67,7 +67,7 @@ pub fn quota_request(workload: &Workload, fit: &Fit) -> String {
     )
 }
 
-fn binding(fit: &Fit) -> [String; 3] {
+fn binding(fit: &TierFit) -> [String; 3] {
     let verdict = if fit.passes() { "Passes" } else { "Too small" }.to_owned();
     match fit.binding() {
         Some((limit, used)) if used > 0.0 => [verdict, title(limit), use_text(used)],
@@ -76,7 +76,7 @@ fn binding(fit: &Fit) -> [String; 3] {
 }
 
 pub fn ladder(workload: &Workload, limits: &Limits) -> Rows {
-    let row = |fit: &Fit| {
+    let row = |fit: &TierFit| {
         let [verdict, limit, used] = binding(fit);
         let outgrown = limits
             .days_until_outgrown(workload, fit)
@@ -87,7 +87,7 @@ pub fn ladder(workload: &Workload, limits: &Limits) -> Rows {
 }
 
 pub fn offers(limits: &Limits) -> Rows {
-    let row = |fit: &Fit| {
+    let row = |fit: &TierFit| {
         let [verdict, limit, used] = binding(fit);
         [
             fit.provider.name.clone(),

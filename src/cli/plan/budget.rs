@@ -13,12 +13,12 @@ use loadline::{
 use serde_json::{Value, json};
 
 use super::findings::Findings;
-use crate::output::columns;
+use crate::output::{columns, lines};
 
 /// Each with its title.
 pub fn sections(settings: &Settings, found: &Findings) -> [(String, String); 3] {
     let (budget, others) = (&found.answer.budget, &found.other_hardware);
-    let line = |sentence: String| format!("  {sentence}\n");
+
     let opening = [explain::summary(budget), explain::commitment(settings, budget)]
         .into_iter()
         .chain(explain::endings(settings, budget));
@@ -27,22 +27,18 @@ pub fn sections(settings: &Settings, found: &Findings) -> [(String, String); 3] 
     } else {
         format!("\n{}", columns(&explain::order_rows(budget)))
     };
-    let outlook = match budget.months().iter().any(|month| month.design.fleet.max_gpus > 0) {
-        true => line(explain::outlook(&found.outlook)) + &columns(&explain::outlook_rows(&found.outlook)),
-        false => String::new(),
-    };
+    let outlook = found.outlook.as_ref().map_or_else(String::new, |outlook| {
+        lines([explain::outlook(outlook)]) + &columns(&explain::outlook_rows(outlook))
+    });
     let hardware = match others.is_empty() {
         true => String::new(),
         false => {
-            line(explain::other_hardware(budget, others))
+            lines([explain::other_hardware(budget, others)])
                 + &columns(&explain::hardware_rows(settings, &found.answer, others))
         }
     };
     [
-        (
-            "Budget".to_owned(),
-            opening.map(line).collect::<String>() + &columns(&explain::month_rows(budget)) + &orders,
-        ),
+        ("Budget".to_owned(), lines(opening) + &columns(&explain::month_rows(budget)) + &orders),
         ("If growth is otherwise".to_owned(), outlook),
         ("Other hardware on offer".to_owned(), hardware),
     ]

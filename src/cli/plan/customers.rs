@@ -13,7 +13,7 @@ use loadline::{
 };
 use serde_json::{Value, json};
 
-use crate::output::columns;
+use crate::output::{columns, lines};
 
 const WORST_LISTED: usize = 5;
 
@@ -50,10 +50,6 @@ pub fn remedies_text(settings: &Settings, roi: &Roi, found: &[Remedied]) -> Stri
             lines([remedies::finding(roi, found)]) + &columns(&remedies::rows(&settings.business, roi, found))
         }
     }
-}
-
-fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().filter(|line| !line.is_empty()).map(|line| format!("  {line}\n")).collect()
 }
 
 /// From the worst margin to the best.

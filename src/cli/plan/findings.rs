@@ -11,11 +11,13 @@ use loadline::engine::{
         evaluator::{Evaluator, Outcome},
         other_hardware::{OtherHardware, other_hardware},
         provisioned::{Offer, provisioned},
+        regret::{Regret, regrets},
         remedies::{Remedied, remedies},
         roi::{Roi, roi},
         rules::{Rule, rules_of_thumb},
         runner::finish,
         search::{Space, cheapest_by_flow},
+        sensitivity::{Sensitivity, sensitivities},
         simulate::{SeedRange, over_seeds},
         sourcing::{Sourcing, sourcing},
         trial::{Period, Trial},
@@ -28,10 +30,10 @@ use crate::threads::Threads;
 /// The busiest stretch is run on so many seeds, since one says little of so short a time.
 const BUSIEST_SEEDS: u64 = 4;
 
-/// The findings that the text and the JSON both give.
+/// A study that only the JSON gives, or that the text omits for this plan, is run only for the JSON.
 pub struct Findings {
     pub answer: Answer,
-    pub outlook: Outlook,
+    pub outlook: Option<Outlook>,
     pub other_hardware: Vec<OtherHardware>,
     pub other_routing: Option<Outcome>,
     pub cheapest: Cheapest,
@@ -42,6 +44,8 @@ pub struct Findings {
     pub margins: Option<Margins>,
     pub sourcing: Sourcing,
     pub backtest: Option<Backtest>,
+    pub regrets: Vec<Regret>,
+    pub sensitivities: Vec<Sensitivity>,
 }
 
 pub enum Cheapest {
@@ -57,25 +61,35 @@ impl Findings {
         confirm: bool,
         rows: Option<&Usage>,
         margins: Option<Margins>,
+        as_json: bool,
     ) -> Self {
         let plan = &answer.outcome;
+        let runs_gpus = answer.budget.months().iter().any(|month| month.design.fleet.max_gpus > 0);
+        let weighs_gpus = !evaluator.settings().weighs_only_units();
         let cheapest = cheapest(evaluator, &answer, confirm);
         let roi = finish(roi(evaluator, plan, &Threads));
         Self {
             cheapest,
-            outlook: finish(outlook(evaluator, plan, &answer.budget, &Threads)),
+            outlook: (as_json || runs_gpus)
+                .then(|| finish(outlook(evaluator, plan, &answer.budget, &Threads))),
             other_hardware: finish(other_hardware(evaluator.workload(), &Threads)),
             other_routing: finish(under_other_routing(evaluator, plan, &Threads)),
-            rules: finish(rules_of_thumb(evaluator, plan, &Threads)),
+            rules: list_if(as_json || weighs_gpus, rules_of_thumb(evaluator, plan, &Threads)),
             offers: finish(provisioned(evaluator, plan, &Threads)),
             remedies: finish(remedies(evaluator, &roi.planned, rows, &Threads)),
             roi,
             margins,
             sourcing: finish(sourcing(evaluator, plan, &Threads)),
             backtest: finish(backtest(evaluator, plan, &Threads)),
+            regrets: list_if(as_json, regrets(evaluator, plan, &Threads)),
+            sensitivities: list_if(as_json, sensitivities(evaluator, plan, &Threads)),
             answer,
         }
     }
+}
+
+fn list_if<T>(is_wanted: bool, study: impl Future<Output = Vec<T>>) -> Vec<T> {
+    if is_wanted { finish(study) } else { Vec::new() }
 }
 
 fn cheapest(evaluator: &Evaluator, answer: &Answer, confirm: bool) -> Cheapest {

@@ -28,15 +28,9 @@ use super::{
     findings::{Cheapest, Findings},
     provisioned,
 };
-use crate::workloads::with;
+use crate::json::with;
 
-pub fn plan(
-    workload: &Workload,
-    found: &Findings,
-    regrets: &[Regret],
-    inputs: &[Sensitivity],
-    check: bool,
-) -> Value {
+pub fn plan(workload: &Workload, found: &Findings, check: bool) -> Value {
     let (settings, answer) = (workload.settings(), &found.answer);
     let (plan, fleet) = (&answer.outcome, answer.outcome.design.fleet);
     let resources = headroom::resources(workload, fleet, &answer.overflow);
@@ -85,8 +79,8 @@ pub fn plan(
         "runway": runway(workload, resources.iter().find(|resource| resource.kind == Kind::Ceiling)),
         "rules_of_thumb": found.rules.iter().map(|(rule, found)| named(explain::sizing::rule(*rule), found)).collect::<Value>(),
         "sourcing": sourcing(workload, &found.sourcing),
-        "regrets": regrets.iter().map(regret).collect::<Value>(),
-        "sensitivities": inputs.iter().map(input).collect::<Value>(),
+        "regrets": found.regrets.iter().map(regret).collect::<Value>(),
+        "sensitivities": found.sensitivities.iter().map(input).collect::<Value>(),
         "backtest": backtest,
         "assumptions": caveats::assumptions(workload),
     });

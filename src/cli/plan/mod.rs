@@ -15,9 +15,7 @@ use loadline::{
     engine::study::{
         answer::{Answer, Simulate, settle},
         customers::Margins,
-        regret::regrets,
         runner::finish,
-        sensitivity::sensitivities,
         totals::{Planned, Totals, largest},
     },
     explain::{self, caveats},
@@ -123,15 +121,11 @@ fn in_detail(
     as_json: bool,
 ) -> Output {
     let Planned { workload, answer, .. } = planned;
-    let (evaluator, plan) = (answer.evaluator(workload), answer.outcome);
-    let (found, mut output) =
-        (Findings::new(&evaluator, answer.clone(), args.confirm, rows, margins), Output::default());
+    let found =
+        Findings::new(&answer.evaluator(workload), answer.clone(), args.confirm, rows, margins, as_json);
+    let mut output = Output::default();
     if as_json {
-        let (regrets, inputs) = (
-            finish(regrets(&evaluator, &plan, &Threads)),
-            finish(sensitivities(&evaluator, &plan, &Threads)),
-        );
-        output.json = json::plan(workload, &found, &regrets, &inputs, args.check);
+        output.json = json::plan(workload, &found, args.check);
     } else {
         output.text = text::plan(workload, &found, args.check);
     }

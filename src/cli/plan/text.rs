@@ -23,7 +23,7 @@ use super::{
     findings::{Cheapest, Findings},
     provisioned,
 };
-use crate::output::columns;
+use crate::output::{columns, document, lines};
 
 pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
     let (settings, plan, sizing) = (workload.settings(), &found.answer.outcome, sizing(workload));
@@ -55,7 +55,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
         ),
         ("Prefix cache".to_owned(), prefix_cache(workload, found)),
         ("Headroom".to_owned(), lines(headroom) + &uses(settings, &resources)),
-        ("Rules of thumb".to_owned(), of_gpus(rules(&found.rules))),
+        ("Rules of thumb".to_owned(), rules(&found.rules)),
         (
             "Self-host or not".to_owned(),
             lines(
@@ -77,16 +77,12 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
     ];
     let of_units = provisioned::sections(workload, &found.answer, &found.offers);
     sections.splice(2..2, of_units.into_iter().map(|(title, body)| (title, lines(body))));
-    let sections = sections
-        .into_iter()
-        .filter(|(_, body)| !body.is_empty())
-        .map(|(title, body)| format!("\n{title}\n{body}"));
     let opening = [
         answer::headline(workload, plan),
         answer::verdict(settings, plan),
         answer::next_step(workload, &found.answer),
     ];
-    format!("{}\n{}", opening.join("\n"), sections.collect::<String>())
+    document(&opening, sections)
 }
 
 fn prefix_cache(workload: &Workload, found: &Findings) -> String {
@@ -118,10 +114,6 @@ fn cheapest(workload: &Workload, found: &Findings) -> (String, String) {
     }
 }
 
-pub fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    lines.into_iter().map(|line| format!("  {line}\n")).collect()
-}
-
 fn uses(settings: &Settings, resources: &[Resource]) -> String {
     let row = |resource: &Resource| {
         let alert = resource.severity.map_or("None", Severity::label).to_owned();
@@ -140,6 +132,9 @@ fn uses(settings: &Settings, resources: &[Resource]) -> String {
 }
 
 fn rules(rules: &[(Rule, Outcome)]) -> String {
+    if rules.is_empty() {
+        return String::new();
+    }
     let row = |(rule, outcome): &(Rule, Outcome)| {
         let fleet = outcome.design.fleet;
         let [reserved, most] = [fleet.reserved_gpus, fleet.max_gpus].map(|gpus| words::count(gpus as f64));

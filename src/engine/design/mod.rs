@@ -1,14 +1,19 @@
 //! What a search varies: the sizes of the pools, units of provisioned throughput, and the rules for routing and
 //! scaling.
 
+mod fleet_size;
+mod pools;
 mod purchase;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::purchase::Purchase;
+pub use self::{
+    fleet_size::FleetSize,
+    pools::{BurstPool, Pools},
+    purchase::Purchase,
+};
 use super::{
-    contracts::{Market, signed_gpus},
-    scenario::{Settings, settings::MAX_REPLICAS},
+    scenario::Settings,
     serving::{
         autoscaler::Scaling,
         router::Routing,
@@ -16,135 +21,6 @@ use super::{
     },
     workload::Workload,
 };
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FleetSize {
-    /// Spares, and the replicas that fill the last node, included.
-    pub reserved_replicas: u32,
-    pub max_burst_replicas: u32,
-    /// The GPUs that are paid for all the time.
-    pub reserved_gpus: u64,
-    /// Reserved and burst together.
-    pub max_gpus: u64,
-    /// The reserved replicas before spares and whole nodes: the value of `fleet.reserved_replicas`.
-    pub committed_replicas: u32,
-    pub provisioned: Purchase,
-}
-
-impl FleetSize {
-    /// With the units that the settings fix or hold.
-    pub fn new(settings: &Settings, committed_replicas: u32, max_burst_replicas: u32) -> Self {
-        let gpus = u64::from(settings.deployment.gpus());
-        let reserved_gpus = Self::gpus_for(settings, committed_replicas, signed_gpus(settings));
-        Self {
-            reserved_replicas: (reserved_gpus / gpus) as u32,
-            max_burst_replicas,
-            reserved_gpus,
-            max_gpus: reserved_gpus + u64::from(max_burst_replicas) * gpus,
-            committed_replicas,
-            provisioned: Purchase::given(settings),
-        }
-    }
-
-    /// For a commitment and its spares. What goes beyond the GPUs that are signed for comes in whole nodes.
-    pub fn gpus_for(settings: &Settings, committed_replicas: u32, signed_gpus: u64) -> u64 {
-        let node = u64::from(settings.fleet.gpus_per_node.unwrap_or(1));
-        match u64::from(committed_replicas + settings.fleet.spare_replicas)
-            * u64::from(settings.deployment.gpus())
-        {
-            wanted if wanted <= signed_gpus => wanted.next_multiple_of(node).min(signed_gpus),
-            wanted => signed_gpus + (wanted - signed_gpus).next_multiple_of(node),
-        }
-    }
-
-    /// With as many reserved replicas as run on these GPUs.
-    pub fn on_gpus(settings: &Settings, reserved_gpus: u64, max_burst_replicas: u32) -> Self {
-        let gpus = u64::from(settings.deployment.gpus());
-        let reserved_replicas = (reserved_gpus / gpus).min(MAX_REPLICAS.into()) as u32;
-        Self {
-            reserved_replicas,
-            max_burst_replicas,
-            reserved_gpus,
-            max_gpus: reserved_gpus + u64::from(max_burst_replicas) * gpus,
-            committed_replicas: reserved_replicas.saturating_sub(settings.fleet.spare_replicas),
-            provisioned: Purchase::given(settings),
-        }
-    }
-
-    /// The commitment that uses all GPUs that are signed for.
-    pub fn signed_replicas(settings: &Settings) -> u32 {
-        Self::on_gpus(settings, signed_gpus(settings), 0).committed_replicas
-    }
-
-    /// A commitment with as many burst replicas as make `max_replicas` in all.
-    pub fn up_to(settings: &Settings, committed_replicas: u32, max_replicas: u32) -> Self {
-        let reserved = Self::new(settings, committed_replicas, 0).reserved_replicas;
-        Self::new(settings, committed_replicas, max_replicas.saturating_sub(reserved))
-    }
-
-    pub fn max_replicas(&self) -> u32 {
-        self.reserved_replicas + self.max_burst_replicas
-    }
-}
-
-/// The fleets of several workloads together. Units of different providers do not add up, and are left out.
-impl std::iter::Sum for FleetSize {
-    fn sum<I: Iterator<Item = Self>>(fleets: I) -> Self {
-        fleets.fold(Self::default(), |sum, own| Self {
-            reserved_replicas: sum.reserved_replicas + own.reserved_replicas,
-            max_burst_replicas: sum.max_burst_replicas + own.max_burst_replicas,
-            reserved_gpus: sum.reserved_gpus + own.reserved_gpus,
-            max_gpus: sum.max_gpus + own.max_gpus,
-            committed_replicas: sum.committed_replicas + own.committed_replicas,
-            provisioned: Purchase::default(),
-        })
-    }
-}
-
-/// The pools as the scenario fixes them. What is `None` or open is left to the search.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Pools {
-    pub committed_replicas: Option<u32>,
-    pub burst: BurstPool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum BurstPool {
-    Open,
-    Replicas(u32),
-    /// As many as make this number with the reserved.
-    UpTo(u32),
-}
-
-impl Pools {
-    pub fn given(workload: &Workload) -> Self {
-        let fleet = &workload.settings().fleet;
-        let at = |percentile: f64| fleet.replicas_at(&workload.need.ranked, percentile);
-        let by_percentile =
-            fleet.burst_percentile.map_or(BurstPool::Open, |share| BurstPool::UpTo(at(share)));
-        let is_closed = !Market::new(workload.settings()).can_order_for_month_one();
-        let signed = is_closed.then(|| FleetSize::signed_replicas(workload.settings()));
-        Self {
-            committed_replicas: fleet.reserved_replicas.or(fleet.reserved_percentile.map(at)).or(signed),
-            burst: fleet.max_burst_replicas.map_or(by_percentile, BurstPool::Replicas),
-        }
-    }
-
-    /// The fleet with these counts for the pools that are open.
-    pub fn fleet(self, settings: &Settings, committed_replicas: u32, burst_replicas: u32) -> FleetSize {
-        let committed =
-            self.committed_replicas.unwrap_or(committed_replicas.max(FleetSize::signed_replicas(settings)));
-        match self.burst {
-            BurstPool::Open => FleetSize::new(settings, committed, burst_replicas),
-            BurstPool::Replicas(replicas) => FleetSize::new(settings, committed, replicas),
-            BurstPool::UpTo(replicas) => FleetSize::up_to(settings, committed, replicas),
-        }
-    }
-
-    pub fn are_fixed(self) -> bool {
-        self.committed_replicas.is_some() && self.burst != BurstPool::Open
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Design {

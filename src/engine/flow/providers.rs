@@ -5,7 +5,9 @@ use crate::engine::{
     demand::{Load, day::MONTH_S},
     design::Purchase,
     scenario::Settings,
-    serving::provider::{Limit, Meter, Provider, meters, settings::LimiterKind},
+    serving::provider::{
+        Limit, Meter, Provider, Throughput, counting::lasting_charge, meters, settings::LimiterKind,
+    },
 };
 
 #[derive(Debug)]
@@ -58,7 +60,7 @@ impl<'a> Providers<'a> {
             }
             let slack_ms = settings.target.ttft_ms - settings.gateway.delay_ms - provider.ttft_ms;
             let slack_s = if settings.is_timely(provider) { slack_ms * 1e-3 } else { f64::NEG_INFINITY };
-            let throughput = provider.throughput(purchase.of(index), 1.0);
+            let throughput = Throughput::new(provider, purchase.of(index), 1.0);
             Api {
                 provider,
                 meters,
@@ -188,7 +190,7 @@ impl Api<'_> {
     ) -> (f64, Option<Limit>) {
         let (provider, input_cv) = (self.provider, self.input_cv);
         let charge = |limit: Limit| {
-            provider.lasting_charge(limit, request, input_cv)
+            lasting_charge(provider, limit, request, input_cv)
                 * if limit == Limit::SpendPerMonth { weight } else { 1.0 }
         };
         let (mut admitted, mut refusal) = (wanted, None);

@@ -2,6 +2,7 @@
 //! autoscaler's rules. Both evaluators take them from here.
 
 pub mod autoscaler;
+pub mod event_queue;
 pub mod hardware;
 pub mod hit_rate;
 pub mod provider;

@@ -4,7 +4,7 @@ use super::{Cause, Request, Served, System, line::Line, report::ProviderReport};
 use crate::engine::{
     demand::Load,
     random::Random,
-    serving::provider::{Limit, Provider, RateLimiter, Refusal, UnitLimiter},
+    serving::provider::{Limit, Provider, RateLimiter, Refusal, Throughput, UnitLimiter},
 };
 
 #[derive(Debug)]
@@ -32,7 +32,7 @@ impl Api {
             limiter.carry_over(used, system.start_s());
         }
         let outage_s = system.faults.provider_outage.filter(|_| index == 0);
-        let throughput = provider.throughput(system.provisioned.of(index), system.fraction);
+        let throughput = Throughput::new(provider, system.provisioned.of(index), system.fraction);
         let has_way_on = throughput.is_none() || system.provisioned.spills_from(&system.settings, index);
         Self {
             index: index as u8,

@@ -3,12 +3,12 @@
 use super::System;
 use crate::engine::{
     random::{Purpose, Random},
-    serving::provider::Agenda,
+    serving::event_queue::EventQueue,
 };
 
 #[derive(Debug)]
 pub(super) struct Workers {
-    free_from: Agenda<()>,
+    free_from: EventQueue<()>,
     mean_service_s: f64,
     random: Random,
 }
@@ -18,7 +18,7 @@ impl Workers {
     pub fn new(system: &System) -> Option<Self> {
         let (requests_per_s, workers) =
             (system.settings.gateway.requests_per_s?, system.settings.gateway.workers.max(1));
-        let mut free_from = Agenda::default();
+        let mut free_from = EventQueue::default();
         (0..workers).for_each(|_| free_from.push(0.0, ()));
         let random = Random::new(system.settings.seed, Purpose::Gateway);
         Some(Self { free_from, mean_service_s: f64::from(workers) / requests_per_s, random })

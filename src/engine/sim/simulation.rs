@@ -13,7 +13,7 @@ use crate::engine::{
     demand::day::HOUR_S,
     evaluation::Tier,
     random::{Purpose, Random},
-    serving::provider::Agenda,
+    serving::event_queue::EventQueue,
     stats::ratio,
 };
 
@@ -45,7 +45,7 @@ pub struct Simulation {
     pub(super) system: System,
     pub(super) now_s: f64,
     arrivals: Arrivals,
-    pub(super) agenda: Agenda<Event>,
+    pub(super) agenda: EventQueue<Event>,
     /// When a line next has a deadline, or a provider room for its first request.
     pub(super) review_s: f64,
     pub(super) timeouts_s: [f64; 2],
@@ -62,7 +62,7 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(system: System) -> Self {
-        let (start_s, mut agenda) = (system.start_s(), Agenda::default());
+        let (start_s, mut agenda) = (system.start_s(), EventQueue::default());
         agenda.push(system.measured_s().0, Event::CloseBucket);
         agenda.push(start_s + system.settings.autoscaler.interval_s, Event::Look);
         for (ready_s, _) in system.start.iter().flat_map(|start| &start.orders) {

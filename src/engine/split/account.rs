@@ -12,7 +12,10 @@ use crate::engine::{
     demand::Load,
     design::Pools,
     scenario::Scenario,
-    serving::provider::{Limit, Provider},
+    serving::provider::{
+        Limit, Provider,
+        counting::{lasting_charge, limit_use},
+    },
     stats::ratio,
     workload::Workload,
 };
@@ -86,11 +89,11 @@ fn share(name: String, units: &mut [Unit], places: &[(usize, usize)]) -> Option<
     let mut sums = vec![vec![0.0; base.len]; limits.len()];
     let mut own_uses = Vec::new();
     for (provider, loads) in providers.iter().zip(&loads) {
-        let uses: Vec<Vec<f64>> = provider
-            .limit_use(loads, workloads[own_uses.len()].need.mix.input_cv, base)
-            .into_iter()
-            .map(|(_, uses)| uses)
-            .collect();
+        let uses: Vec<Vec<f64>> =
+            limit_use(provider, loads, workloads[own_uses.len()].need.mix.input_cv, base)
+                .into_iter()
+                .map(|(_, uses)| uses)
+                .collect();
         sums.iter_mut().flatten().zip(uses.iter().flatten()).for_each(|(sum, used)| *sum += used);
         own_uses.push(tightest(&uses));
     }
@@ -143,8 +146,10 @@ fn peak(uses: &[f64]) -> f64 {
     uses.iter().copied().fold(0.0, f64::max)
 }
 
-/// Under the limits, the share that makes a unit's peak use that of the account. Over them, the share at which it
-/// loses as many requests as the account would refuse it.
+/// A unit's share of the account's limits.
+///
+/// Within the limits, it makes the unit's peak use equal to the account's: one that takes 30% of an account that peaks at
+/// 60% gets half. Over them, it is the share at which the unit loses as many requests as the account would refuse it.
 fn own_share(provider: &Provider, loads: &[Load], own: &[f64], together: &[f64]) -> f64 {
     let busy = || (0..loads.len()).filter(|window| loads[*window].requests > 0.0);
     let (own_peak, shared_peak) = (peak(own), busy().map(|window| together[window]).fold(0.0, f64::max));
@@ -156,7 +161,7 @@ fn own_share(provider: &Provider, loads: &[Load], own: &[f64], together: &[f64])
         let burst = total * ratio(BURST_REQUESTS, total.requests);
         let of_limit = |(limit, value): (Limit, f64)| match limit {
             Limit::ConcurrentRequests => ratio(BURST_REQUESTS, value),
-            _ => ratio(provider.lasting_charge(limit, &burst, 0.0), value),
+            _ => ratio(lasting_charge(provider, limit, &burst, 0.0), value),
         };
         let least = provider.limits().map(of_limit).fold(0.0, f64::max).min(1.0 - shared_peak + own_peak);
         return ratio(own_peak, shared_peak).max(least).min(1.0);

@@ -8,7 +8,7 @@ use crate::engine::{
     stats::ratio,
 };
 
-/// Less than this part of a model's usage is rounding.
+/// Less than this part of a model's usage is rounding. A short link without models has rounded its totals far more.
 const EXACT: f64 = 1e-6;
 const ROUNDED: f64 = 0.1;
 

@@ -76,8 +76,10 @@ fn is_own(entry: &Entry, key: &str) -> bool {
     }
 }
 
-/// A list of providers as the scenario should state it. Prices by model and shares of limits were worked out for
-/// `before`, and must be again, so only what differs from that is taken from `after`.
+/// The list of providers that is `stated`, with the user's change from `before` to `after`.
+///
+/// Those two hold figures that were worked out, such as prices by model and shares of limits. Copying `after` whole would
+/// freeze them in the scenario.
 fn as_stated(stated: &Value, before: &Value, after: &Value) -> Value {
     let items = |list: &Value| list.as_array().cloned().unwrap_or_default();
     let (before, after) = (items(before), items(after));

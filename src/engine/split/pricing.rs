@@ -3,6 +3,7 @@
 use crate::engine::{
     demand::usage::{ModelUse, Price},
     scenario::{MAX_PRICES, Scenario, Settings},
+    serving::provider::prices::take_prices_of,
     stats::ratio,
 };
 
@@ -76,6 +77,6 @@ pub(super) fn apply(scenario: &mut Scenario, own: &[Price]) {
             .models
             .iter()
             .map(|model| (model, price_of(model, own).map_or_else(none, |(price, _)| price)));
-        provider.take_prices_of(&priced.collect::<Vec<_>>());
+        take_prices_of(provider, &priced.collect::<Vec<_>>());
     }
 }

@@ -45,21 +45,26 @@ impl Split {
         let mut units: Vec<Unit> = Vec::new();
         for group in grouped(settings) {
             let mut members: Vec<Member> = group.into_iter().map(&mut member).collect();
-            let (name, mut scenario) = match &members[..] {
-                [only] => (only.name.clone(), only.scenario.clone()),
+            let (name, (mut scenario, is_sum)) = match &members[..] {
+                [only] => (only.name.clone(), (only.scenario.clone(), false)),
                 all => (
                     settings.workloads[all[0].index].heading.pool.clone(),
-                    pool::joined(settings, all, |usage| part(&whole, usage)),
+                    pool::joined(&whole, all, |usage| part(&whole, usage)),
                 ),
             };
             pricing::apply(&mut scenario, &settings.prices);
             members.iter_mut().for_each(|member| pricing::apply(&mut member.scenario, &settings.prices));
-            units.push(Unit { name, scenario: Arc::new(scenario), members });
+            units.push(Unit { name, scenario: Arc::new(scenario), members, is_sum });
         }
         if units.is_empty() {
             let mut scenario = Scenario::clone(&whole);
             pricing::apply(&mut scenario, &settings.prices);
-            units.push(Unit { name: String::new(), scenario: Arc::new(scenario), members: Vec::new() });
+            units.push(Unit {
+                name: String::new(),
+                scenario: Arc::new(scenario),
+                members: Vec::new(),
+                is_sum: false,
+            });
         }
         let accounts = account::share_limits(&mut units);
         Self { whole, units, accounts, untotalled }

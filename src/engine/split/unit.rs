@@ -13,6 +13,8 @@ pub struct Unit {
     pub scenario: Arc<Scenario>,
     /// Empty for a scenario that lists no workloads.
     pub members: Vec<Member>,
+    /// Whether it is a pool whose demand was added up from totals. Only its members then know who used what.
+    pub is_sum: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -11,6 +11,7 @@ use super::{
     search::{Hint, cheapest_near, recommend},
 };
 use crate::engine::{
+    contracts::orders_follow_from_fleet,
     design::{BurstPool, Design, Pools},
     flow::{Flow, Overflow},
     scenario::Scenario,
@@ -66,9 +67,8 @@ impl Answer {
 
     /// For the studies of this plan. They see the scenario as its author left it, with the search's keys open.
     pub fn evaluator(&self, workload: &Workload) -> Evaluator {
-        let evaluator =
-            Evaluator::new(Flow::new(&workload.with_terms(|settings| *settings = settings.reopened())))
-                .beside(&self.outcome);
+        let open = workload.with_terms(|settings| *settings = settings.reopened());
+        let evaluator = Evaluator::beside(open, &self.outcome);
         self.tried.iter().for_each(|outcome| evaluator.remember(*outcome));
         evaluator
     }
@@ -90,8 +90,7 @@ impl Answer {
         let given = &scenario.settings.reopened().budget;
         let mut fixed = settings.clone();
         self.budget.fix_in(&mut fixed);
-        // With one offer and one fleet throughout, the orders follow from the fleet.
-        let is_plain = fixed.budget.fleets.is_empty() && settings.offers.len() <= 1;
+        let is_plain = fixed.budget.fleets.is_empty() && orders_follow_from_fleet(&settings);
         if !is_plain && given.fleets.is_empty() {
             fixed.searched.push("budget.fleets".to_owned());
             match given.orders.is_empty() {
@@ -143,6 +142,7 @@ pub async fn settle(workload: &Workload, simulate: Simulate, runner: &impl Runne
         }
     }
     let (budget, outcome) = draft.finish(&answer.outcome, is_other, runner).await;
+    // The search ran before there was a budget, so its costs had no growth yet.
     for tried in &mut answer.tried {
         let is_plan = tried.design == outcome.design;
         tried.cost =

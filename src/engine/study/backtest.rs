@@ -46,7 +46,7 @@ pub async fn backtest(evaluator: &Evaluator, plan: &Outcome, runner: &impl Runne
             Some(design) => design,
             None => cheapest_near(&part.sampled(), Some(&hint), None, runner).await,
         };
-        evaluator.in_year(Outcome::estimate(part, &design))
+        Outcome::estimate(part, &design)
     };
     let (expected, hindsight) = (planned_on(&past).await, planned_on(&future).await);
     let by_cheapest = Design::fixed(past.workload()).is_none();

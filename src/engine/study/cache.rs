@@ -96,7 +96,7 @@ pub async fn under_other_routing(
     let mut settings = evaluator.settings().with_open_pools();
     settings.router.replica_by = COMPARED.into_iter().find(|other| *other != plan.design.replica_by);
     let limit = Some(clearly_allowed_share(&settings));
-    let other = Evaluator::new(Flow::new(&evaluator.workload().with_settings(settings))).beside(plan);
+    let other = Evaluator::new(Flow::new(&evaluator.workload().with_settings(settings)));
     let design = cheapest_by_flow(&other.flow, Space::new(other.workload()), limit, runner).await;
     Some(judge(&other, &design, runner).await)
 }

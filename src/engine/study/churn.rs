@@ -4,10 +4,11 @@ use std::{cell::OnceCell, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use super::{evaluator::Outcome, future::Future};
+use super::{evaluator::Outcome, growth::Projection};
 use crate::engine::{
     demand::{Profile, usage::Roster},
     design::Design,
+    evaluation::Attainment,
     flow::Flow,
     scenario::{Scenario, settings::Business},
     stats::ratio,
@@ -60,7 +61,7 @@ struct Group {
 }
 
 impl Churn {
-    pub fn new(scenario: &Scenario, future: &Future) -> Self {
+    pub fn new(scenario: &Scenario, projection: &Projection) -> Self {
         let business = scenario.settings.business.clone();
         let (mut groups, mut roster, mut revenue) = (Vec::new(), None, 0.0);
         if let Some(base) = CustomerBase::of(scenario) {
@@ -79,12 +80,12 @@ impl Churn {
             groups = revenues.into_iter().enumerate().map(group).collect();
             roster = (revenue > 0.0).then_some(base.roster);
         }
-        let months: f64 = (1..=12).map(|month| future.level(month)).sum();
+        let months: f64 = (1..=12).map(|month| projection.level(month)).sum();
         let arr = if business.arr > 0.0 { business.arr } else { months * revenue };
         Self { business, arr, roster, groups, first: OnceCell::new() }
     }
 
-    /// The share of all revenue that leaves in a year when service is as slow as it gets.
+    /// The ordinary churn: the share of all revenue that leaves in a year for any reason.
     pub fn base_churn(&self) -> f64 {
         let by_plan = || self.groups.iter().map(|group| group.revenue_share * group.base_churn).sum();
         if self.roster.is_some() { by_plan() } else { self.business.base_churn }
@@ -153,7 +154,7 @@ impl Churn {
             return alike;
         }
         let mut plans = counted(roster, flow, &outcome.design);
-        let (judged, missed) = plans.iter().fold((0.0, 0.0), |sum, plan| (sum.0 + plan.0, sum.1 + plan.1));
+        let Attainment { judged, missed } = plans.iter().copied().sum();
         if missed <= 0.0 {
             return alike;
         }
@@ -161,7 +162,7 @@ impl Churn {
             self.serve_first(&mut plans, roster, flow, &outcome.design);
         }
         let to_outcome = outcome.missed_share * judged / missed;
-        let share = |(judged, missed): (f64, f64)| {
+        let share = |Attainment { judged, missed }| {
             if judged > 0.0 { (to_outcome * missed / judged).min(1.0) } else { outcome.missed_share }
         };
         plans.into_iter().map(share).collect()
@@ -169,21 +170,21 @@ impl Churn {
 
     /// The plans that are served first miss as they would with the fleet to themselves. The others take the rest, as
     /// far as they have requests to miss.
-    fn serve_first(&self, plans: &mut [(f64, f64)], roster: &Roster, flow: &Flow, design: &Design) {
+    fn serve_first(&self, plans: &mut [Attainment], roster: &Roster, flow: &Flow, design: &Design) {
         let sum = |is_first: bool| {
             let own = plans.iter().zip(&self.groups).filter(|(_, group)| group.is_first == is_first);
-            own.fold((0.0, 0.0), |sum, (plan, _)| (sum.0 + plan.0, sum.1 + plan.1))
+            own.map(|(plan, _)| *plan).sum::<Attainment>()
         };
         let (first, others) = (sum(true), sum(false));
         let alone = self.first.get_or_init(|| self.first_alone(roster, flow));
         let alone = alone.with_terms(|settings| settings.providers.clone_from(&flow.settings().providers));
-        let spared = (first.1 - first.0 * alone.evaluate(design).overall().missed_share())
-            .min(others.0 - others.1)
+        let spared = (first.missed - first.judged * alone.evaluate(design).overall().missed_share())
+            .min(others.judged - others.missed)
             .max(0.0);
         for (plan, group) in plans.iter_mut().zip(&self.groups) {
-            plan.1 += match group.is_first {
-                true => -spared * ratio(plan.1, first.1),
-                false => spared * ratio(plan.0 - plan.1, others.0 - others.1),
+            plan.missed += match group.is_first {
+                true => -spared * ratio(plan.missed, first.missed),
+                false => spared * ratio(plan.judged - plan.missed, others.judged - others.missed),
             };
         }
     }
@@ -208,14 +209,14 @@ impl Churn {
 }
 
 /// For each of the roster's plans, its requests and those of them that miss.
-fn counted(roster: &Roster, flow: &Flow, design: &Design) -> Vec<(f64, f64)> {
+fn counted(roster: &Roster, flow: &Flow, design: &Design) -> Vec<Attainment> {
     let (from_s, to_s) = flow.workload().demand.covered_s;
     // Slices need not begin where the roster's steps do, so there are several to a step.
     let length_s = (f64::from(roster.step_s) / 4.0).max((to_s - from_s) / MOST_SLICES);
-    let mut plans = vec![(0.0, 0.0); roster.plans.len()];
+    let mut plans = vec![Attainment::default(); roster.plans.len()];
     for slice in flow.trace(design, length_s, 0.0) {
         let (all, middle_s) = (slice.evaluation.overall(), f64::midpoint(slice.from_s, slice.to_s));
-        for (plan, (judged, missed)) in plans.iter_mut().enumerate() {
+        for (plan, Attainment { judged, missed }) in plans.iter_mut().enumerate() {
             *judged += all.judged * roster.share_at(plan, middle_s);
             *missed += all.missed * roster.share_at(plan, middle_s);
         }

@@ -18,8 +18,8 @@ use crate::engine::{
     workload::Workload,
 };
 
-/// The odds that a request misses in simulation lie within this factor of the flow model's, give or take
-/// `FLOW_FLOOR` of what the target allows. See `docs/figures.md`.
+/// The odds that a request misses in simulation lie within this factor of the flow model's, give or take `FLOW_FLOOR` of
+/// what the target allows. With 1% allowed, a flow figure of 0.4% stands for 0.2% to 0.9%. See `docs/figures.md`.
 const FLOW_FACTOR: f64 = 2.0;
 const FLOW_FLOOR: f64 = 0.1;
 /// Other seeds are tried where the scenario's own gives between these multiples of what the target allows.
@@ -57,7 +57,7 @@ impl Outcome {
         let range = (flow_range(flow, end(f64::min)).0, flow_range(flow, end(f64::max)).1);
         Self {
             design: *design,
-            cost: Cost::of(settings, design.fleet, evaluation),
+            cost: Cost::of(flow.workload(), design.fleet, evaluation),
             shares: evaluation.shares(),
             missed_share: evaluation.overall().missed_share(),
             judged_share,
@@ -123,6 +123,12 @@ impl Evaluator {
         }
     }
 
+    /// For the studies of a settled plan. Its own outcome stands, and every other cost grows over the year as its does.
+    pub fn beside(mut workload: Workload, plan: &Outcome) -> Self {
+        workload.year_in_months = plan.cost.year_in_months();
+        Self { plan: Some(*plan), ..Self::new(Flow::new(&workload)) }
+    }
+
     pub fn workload(&self) -> &Workload {
         self.flow.workload()
     }
@@ -134,7 +140,7 @@ impl Evaluator {
     pub fn outcome(&self, design: &Design) -> Outcome {
         let simulated = self.simulated.borrow().iter().rev().find(|known| known.design == *design).copied();
         let known = self.plan.filter(|plan| plan.design == *design).or(simulated);
-        self.in_year(known.unwrap_or_else(|| self.by_flow(design).0))
+        known.unwrap_or_else(|| self.by_flow(design).0)
     }
 
     /// The flow model's outcome, and its highest missed share on any seed that was tried.
@@ -147,21 +153,10 @@ impl Evaluator {
         (Outcome::by_flow(&self.flow, design, &evaluation, &others), others.into_iter().fold(own, f64::max))
     }
 
-    /// The plan's own outcome then stands, and every other's year grows as the plan's does.
-    pub fn beside(self, plan: &Outcome) -> Self {
-        Self { plan: Some(*plan), ..self }
-    }
-
-    pub fn in_year(&self, outcome: Outcome) -> Outcome {
-        let other = self.plan.map(|plan| plan.cost).filter(|cost| *cost != outcome.cost);
-        Outcome {
-            cost: other.map_or(outcome.cost, |plan| outcome.cost.in_year_of(plan.year_in_months())),
-            ..outcome
-        }
-    }
-
+    /// Keeps a simulated outcome, which may be from a search under another budget, and so is given this one's year.
     pub fn remember(&self, outcome: Outcome) {
-        self.simulated.borrow_mut().extend(outcome.is_simulated.then_some(outcome));
+        let cost = outcome.cost.in_year_of(self.workload().year_in_months);
+        self.simulated.borrow_mut().extend(outcome.is_simulated.then_some(Outcome { cost, ..outcome }));
     }
 
     /// How many seeds the flow model can try at little cost.

@@ -3,14 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    alternatives::without_gpus,
+    answer::{Simulate, settle},
     confirm::judge,
     evaluator::{Evaluator, Outcome},
     runner::Runner,
     sourcing::without_api,
-};
-use crate::engine::{
-    design::FleetSize,
-    study::answer::{Simulate, settle},
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,7 +26,7 @@ pub async fn hosting(evaluator: &Evaluator, plan: &Outcome, runner: &impl Runner
     }
     let on_api = match plan.design.fleet.max_gpus {
         0 => *plan,
-        _ => judge(evaluator, &plan.design.with_fleet(settings, FleetSize::default()), runner).await,
+        _ => judge(evaluator, &without_gpus(evaluator, plan, runner).await, runner).await,
     };
     let on_gpus = settle(&workload.with_terms(without_api), Simulate::IfClose, runner).await.outcome;
     Hosting { on_api: Some(on_api), on_gpus }

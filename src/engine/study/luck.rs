@@ -53,7 +53,8 @@ impl Missed {
         Self { share, range: (low, high.min(shares.iter().copied().fold(0.0, f64::max) + beyond)) }
     }
 
-    /// Whether the seed moves it by much of what the target allows.
+    /// Whether another seed may miss 40% more. A share under half of what the target allows counts as that half, since its
+    /// swings decide nothing.
     pub fn varies(&self, allowed_share: f64) -> bool {
         self.range.1 - self.share > 0.4 * self.share.max(0.5 * allowed_share)
     }
@@ -94,7 +95,8 @@ impl Risks {
         Self(flows.iter().map(|flow| flow.during(&stretches_s)).collect())
     }
 
-    /// The period's missed share with these stretches under each seed, given its evaluation under the scenario's own.
+    /// The period's missed share under each seed. `whole` is its evaluation under the scenario's own, in which only these
+    /// stretches are swapped for those of the other seed.
     pub fn shares(&self, design: &Design, whole: &Evaluation) -> Vec<f64> {
         let runs: Vec<Evaluation> = self.0.iter().map(|flow| flow.evaluate(design)).collect();
         let share = |run: &Evaluation| {

@@ -14,7 +14,7 @@ pub mod customers;
 pub mod deployments;
 pub mod evaluator;
 pub mod figures;
-pub mod future;
+pub mod growth;
 pub mod headroom;
 pub mod hosting;
 pub mod levers;

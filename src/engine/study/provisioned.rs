@@ -12,7 +12,7 @@ use crate::engine::{
     demand::{Load, day::MONTH_S},
     design::Design,
     flow::Flow,
-    serving::provider::{Provider, Provisioned, Units},
+    serving::provider::{Provider, Provisioned, Throughput, Units, presets::without_limits, units_for},
     stats::{ratio, sort_by},
     workload::Workload,
 };
@@ -40,7 +40,7 @@ pub struct Offer {
     /// The mean use at which a unit costs what its tokens would. Over 1 it never does. `None` without both prices.
     pub break_even_use: Option<f64>,
     /// Of the plan's units, or of the smallest order if it has none.
-    pub usage: Usage,
+    pub usage: UnitUse,
     /// The plan with no new units, and with the formula's.
     pub without: Outcome,
     pub at_peak: Outcome,
@@ -58,7 +58,7 @@ pub struct Offer {
 
 /// What some units do.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Usage {
+pub struct UnitUse {
     pub units: Units,
     /// Of all that they could serve. Two kinds count by their prices.
     pub used: f64,
@@ -76,7 +76,7 @@ pub struct Shorter {
     pub extra_missed_share: f64,
 }
 
-impl Usage {
+impl UnitUse {
     /// Against the same tokens at pay-as-you-go prices.
     pub fn saved(&self) -> Option<f64> {
         self.worth.map(|worth| worth - self.cost)
@@ -87,7 +87,7 @@ impl Usage {
         let served = used.unit_loads.get(index).copied().unwrap_or_default();
         let month = served * ratio(MONTH_S, used.known_s);
         let (kept_full, counts) =
-            (flow.settings().providers[index].units_for(&month, MONTH_S), units.counts().map(f64::from));
+            (units_for(&flow.settings().providers[index], &month, MONTH_S), units.counts().map(f64::from));
         let share = match terms.price_of(counts) {
             price if price > 0.0 && terms.is_priced() => terms.price_of(kept_full) / price,
             _ => ratio(kept_full[0], counts[0]),
@@ -130,12 +130,12 @@ pub async fn provisioned(evaluator: &Evaluator, plan: &Outcome, runner: &impl Ru
             needed_at_peak: needed_at_peak(workload, provider),
             units_at_peak: at_peak,
             break_even_use: break_even_use(workload, index, terms),
-            usage: Usage::of(&evaluator.flow, &with(weighed), index, terms),
+            usage: UnitUse::of(&evaluator.flow, &with(weighed), index, terms),
             without,
             at_peak: by_formula,
             refusals_avoided: fewer_missed.unwrap_or(0.0) * month_of(workload).requests,
             saved_if_lower: LOWER_DEMAND.map(|factor| {
-                let usage = || Usage::of(&evaluator.flow.scaled(factor), &plan.design, index, terms);
+                let usage = || UnitUse::of(&evaluator.flow.scaled(factor), &plan.design, index, terms);
                 (!units.is_none()).then(usage)?.saved()
             }),
             if_shorter: if_shorter(&evaluator.flow, &plan.design, index),
@@ -159,7 +159,7 @@ pub fn units_at_peak(workload: &Workload, provider: &Provider) -> Units {
 
 /// That, before it is rounded up to an order.
 pub fn needed_at_peak(workload: &Workload, provider: &Provider) -> [f64; 2] {
-    let needs = workload.windows.counted_loads().map(|load| provider.units_for(&load, workload.window_s()));
+    let needs = workload.windows.counted_loads().map(|load| units_for(provider, &load, workload.window_s()));
     needs.fold([0.0; 2], |most, need| [most[0].max(need[0]), most[1].max(need[1])])
 }
 
@@ -175,7 +175,7 @@ pub fn pay_as_you_go(workload: &Workload, index: usize) -> Option<&Provider> {
 pub fn break_even_use(workload: &Workload, index: usize, terms: &Provisioned) -> Option<f64> {
     let month = month_of(workload);
     let by_token = pay_as_you_go(workload, index)?.cost(&month);
-    let on_units = terms.price_of(workload.settings().providers[index].units_for(&month, MONTH_S));
+    let on_units = terms.price_of(units_for(&workload.settings().providers[index], &month, MONTH_S));
     Some(on_units / by_token).filter(|share| terms.is_priced() && share.is_finite())
 }
 
@@ -196,7 +196,7 @@ fn orders(terms: &Provisioned, most: Units) -> Vec<Units> {
 }
 
 fn if_shorter(flow: &Flow, design: &Design, index: usize) -> Option<Shorter> {
-    let own = flow.settings().providers[index].throughput(design.fleet.provisioned.of(index), 1.0)?;
+    let own = Throughput::new(&flow.settings().providers[index], design.fleet.provisioned.of(index), 1.0)?;
     let window_s = Some((own.window_s * SHORTER_WINDOW).round().max(1.0)).filter(|it| *it < own.window_s)?;
     let shorter = flow.with_terms(|settings| {
         if let Some(terms) = &mut settings.providers[index].provisioned {
@@ -216,7 +216,7 @@ async fn if_unlimited(flow: &Flow, design: &Design, runner: &impl Runner) -> Opt
     let unlimited = flow.with_terms(|settings| {
         let open = settings.with_open_pools().providers;
         *settings = design.applied_to(settings);
-        settings.providers = open.iter().map(Provider::without_limits).collect();
+        settings.providers = open.iter().map(without_limits).collect();
     });
     let best = cheapest_by_flow(&unlimited, Space::new(unlimited.workload()), None, runner).await;
     Some(Outcome::estimate(&unlimited, &best))

@@ -8,7 +8,7 @@ use super::{
     churn::Churn,
     customers::{Margins, margins},
     evaluator::{Evaluator, Outcome},
-    future::Future,
+    growth::Projection,
     roi::HeadroomLevel,
     runner::Runner,
 };
@@ -24,7 +24,8 @@ use crate::engine::{
     workload::{Workload, customers::unapplied_limit},
 };
 
-/// The limit is this many times the mean rate of the customer at the middle of the free plans' tokens.
+/// The limit is this many times the mean rate of a typical heavy user: the free customer who, with all lighter ones, uses
+/// half of the free plans' tokens.
 const LIMIT_OVER_MEAN: f64 = 2.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -73,7 +74,7 @@ pub async fn remedies(
     let Some(margins) = margins(workload, &planned.outcome).filter(|it| it.total.revenue > 0.0) else {
         return found;
     };
-    let future = Future::expected(workload);
+    let projection = Projection::expected(workload);
     let with = |remedy: Remedy| {
         let mut scenario = workload.scenario.clone();
         remedy.apply(&mut scenario.settings);
@@ -87,7 +88,7 @@ pub async fn remedies(
     if has_others && scenario.settings != *workload.settings() {
         runner.pause().await;
         let level = HeadroomLevel::new(
-            &Churn::new(&scenario, &future),
+            &Churn::new(&scenario, &projection),
             &evaluator.flow,
             planned.headroom,
             planned.outcome,
@@ -102,7 +103,7 @@ pub async fn remedies(
         let flow = Flow::new(&limited);
         let outcome = changed(&planned.outcome, &evaluator.flow, &flow);
         let level =
-            HeadroomLevel::new(&Churn::new(&limited.scenario, &future), &flow, planned.headroom, outcome);
+            HeadroomLevel::new(&Churn::new(&limited.scenario, &projection), &flow, planned.headroom, outcome);
         let refused_share = 1.0 - ratio(limited.tokens_per_month(), workload.tokens_per_month());
         found.extend((refused_share > 1e-9).then_some(Remedied { remedy, level, refused_share }));
     }
@@ -125,11 +126,23 @@ fn limited(workload: &Workload, mut scenario: Scenario, rows: Option<&Usage>) ->
     let mut log = workload.log.clone();
     if unapplied_limit(&scenario).is_some() {
         let settings = &scenario.settings;
-        let rows = rows?.within_limits(&rate_limits(&settings.business.plans))?;
+        let rows =
+            rows.filter(|_| is_of_rows(&scenario))?.within_limits(&rate_limits(&settings.business.plans))?;
         log = log.and_then(|_| rows.log(&settings.usage));
         scenario.profile = Some(Arc::new(rows.profile(&settings.usage, settings.demand.window)));
     }
     Some(Workload::new(&scenario, log))
+}
+
+/// Whether totalling the rows again would give this demand. It would not for a pool that adds up workloads at different
+/// scales, or estimates, and whose customers therefore use less or more than all of it.
+fn is_of_rows(scenario: &Scenario) -> bool {
+    let Some((profile, roster)) = scenario.profile.as_ref().and_then(|it| Some((it, it.customers.as_ref()?)))
+    else {
+        return false;
+    };
+    let used: f64 = roster.accounts.iter().map(|account| account.load.tokens()).sum();
+    (used - profile.loads.iter().map(|load| load.tokens()).sum::<f64>()).abs() <= 0.01 * used
 }
 
 /// The plan's outcome, which may be a simulation's, moved as far as the flow model's moves between two demands.

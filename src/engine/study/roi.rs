@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     churn::{Churn, Harm, PlanChurn},
     evaluator::{Evaluator, Outcome, allowed_share},
-    future::Future,
+    growth::Projection,
     headroom::ceiling,
     runner::Runner,
 };
@@ -92,7 +92,7 @@ impl Roi {
 
 pub async fn roi(evaluator: &Evaluator, plan: &Outcome, runner: &impl Runner) -> Roi {
     let (workload, business) = (evaluator.workload(), &evaluator.settings().business);
-    let churn = Churn::new(&workload.scenario, &Future::expected(workload));
+    let churn = Churn::new(&workload.scenario, &Projection::expected(workload));
     let has_gpus = plan.design.fleet.max_gpus > 0;
     let (planned, curve) = match has_gpus {
         true => reserved_levels(evaluator, &churn, plan, runner).await,
@@ -193,7 +193,7 @@ async fn reserved_levels(
                 .entry(size.reserved_gpus)
                 .or_insert_with(|| level(evaluator.outcome(&plan.design.with_fleet(settings, size))));
         }
-        // The gaps beside the least cost and the least sum are halved.
+        // The next round tries the counts halfway to the neighbours of the two best levels.
         let known: Vec<&HeadroomLevel> = levels.values().collect();
         for figure in [HeadroomLevel::cost_per_year, HeadroomLevel::total_per_year] {
             let least =
@@ -231,12 +231,7 @@ async fn provider_levels(
         });
         let design =
             plan.design.with_units(plan.design.fleet.provisioned.times(settings, headroom * peak_use));
-        levels.push(HeadroomLevel::new(
-            churn,
-            &flow,
-            headroom,
-            evaluator.in_year(Outcome::estimate(&flow, &design)),
-        ));
+        levels.push(HeadroomLevel::new(churn, &flow, headroom, Outcome::estimate(&flow, &design)));
     }
     (planned, levels)
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    future::{Future, Growth},
+    growth::{Growth, Projection},
     headroom::{Resource, Severity},
 };
 use crate::engine::{contracts::MONTH_DAYS, workload::Workload};
@@ -41,12 +41,12 @@ pub fn runway(workload: &Workload, ceiling: Option<&Resource>) -> Runway {
     let (settings, growth) = (workload.settings(), Growth::of(workload));
     let Some(ceiling) = ceiling else { return Runway { growth, crossings: Vec::new() } };
     let levels = Severity::ALL.map(|severity| (severity.level(&settings.alerts), Some(severity)));
-    let futures = growth.rates().unwrap_or_default().map(|rate| Future::new(settings, rate));
+    let projections = growth.rates().unwrap_or_default().map(|rate| Projection::new(settings, rate));
     let crossing = |(level, severity): (f64, Option<Severity>)| {
-        let days = |future: &Future| {
-            future.months_to(level / ceiling.today, HORIZON_MONTHS).map(|months| months * MONTH_DAYS)
+        let days = |projection: &Projection| {
+            projection.months_to(level / ceiling.today, HORIZON_MONTHS).map(|months| months * MONTH_DAYS)
         };
-        let [latest_days, in_days, earliest_days] = futures.each_ref().map(days);
+        let [latest_days, in_days, earliest_days] = projections.each_ref().map(days);
         let order_in_days = earliest_days.map(|days| days - settings.runway.lead_time_days);
         Crossing { level, severity, in_days, earliest_days, latest_days, order_in_days }
     };

@@ -10,6 +10,7 @@ use super::{
 use crate::engine::{
     flow::Flow,
     scenario::Settings,
+    serving::provider::prices::scale_prices,
     stats::{ratio, sort_by},
 };
 
@@ -83,7 +84,7 @@ impl Input {
             Self::SafetyFactor => settings.fleet.safety_factor *= factor,
             Self::TpotTarget => settings.target.tpot_ms *= factor,
             Self::ApiPrices => {
-                settings.providers.iter_mut().for_each(|provider| provider.scale_prices(factor))
+                settings.providers.iter_mut().for_each(|provider| scale_prices(provider, factor))
             }
         }
     }

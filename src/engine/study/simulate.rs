@@ -7,7 +7,6 @@ use crate::engine::{
     bill::{Bill, Cost},
     design::Design,
     flow::Flow,
-    scenario::Settings,
     sim::Report,
     workload::Workload,
 };
@@ -33,7 +32,7 @@ impl Simulated {
         Self {
             cost: Bill::of(settings, fleet, &report.evaluation),
             estimated_cost: Bill::of(settings, fleet, &estimate),
-            cost_per_month: Cost::of(settings, fleet, &report.evaluation).month(),
+            cost_per_month: Cost::of(workload, fleet, &report.evaluation).month(),
             report,
         }
     }
@@ -60,11 +59,11 @@ pub async fn over_seeds(
 ) -> SeedRange {
     let system = |offset: u64| Trial { seed: trial.seed + offset, ..*trial }.system(workload);
     let others = runner.simulate((u64::from(first.is_some())..seeds).map(system).collect()).await;
-    SeedRange::of(workload.settings(), &trial.design, &others.iter().chain(first).collect::<Vec<_>>())
+    SeedRange::of(workload, &trial.design, &others.iter().chain(first).collect::<Vec<_>>())
 }
 
 impl SeedRange {
-    fn of(settings: &Settings, design: &Design, reports: &[&Report]) -> Self {
+    fn of(workload: &Workload, design: &Design, reports: &[&Report]) -> Self {
         let range = |figure: &dyn Fn(&Report) -> f64| {
             let values = reports.iter().map(|report| figure(report));
             values.fold((f64::MAX, 0.0_f64), |(low, high), value| (low.min(value), high.max(value)))
@@ -75,7 +74,7 @@ impl SeedRange {
             mean_missed_share: reports.iter().map(|report| report.missed_share / reports.len() as f64).sum(),
             missed_share: range(&|report| report.missed_share),
             ttft_p99_ms: range(&|report| report.ttft_ms.p99),
-            cost_per_month: range(&|report| Cost::of(settings, design.fleet, &report.evaluation).per_month),
+            cost_per_month: range(&|report| Cost::of(workload, design.fleet, &report.evaluation).per_month),
         }
     }
 }

@@ -101,7 +101,7 @@ async fn on_one_pool(evaluator: &Evaluator, plan: &Outcome, way: Way, runner: &i
         (has_api.then(|| Evaluator::new(flow.clone())), Some(clearly_allowed_share(flow.settings())));
     let cheapest = async |space: Space| {
         let design = cheapest_by_flow(&flow, space, limit, runner).await;
-        evaluator.in_year(judge(own.as_ref().unwrap_or(evaluator), &design, runner).await)
+        judge(own.as_ref().unwrap_or(evaluator), &design, runner).await
     };
     match cheapest(Space::new(flow.workload()).with_given_rules()).await {
         usual if usual.meets_target() || way == Way::AllReserved => usual,

@@ -62,7 +62,8 @@ impl Stress {
     }
 }
 
-/// Means over the seeds. A figure that differs from the one with nothing wrong by no more than chance is given as that.
+/// Means over the seeds. Where a figure differs from the run with nothing wrong by no more than chance, that run's
+/// figure is given, so that noise is not reported as harm.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StressResult {
     /// `None` with nothing wrong.

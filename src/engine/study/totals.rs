@@ -2,13 +2,19 @@
 
 use super::{
     answer::Answer,
-    budget::Budget,
+    budget::{self, Budget, Part},
     customers::{Margins, margins_of_all},
     evaluator::Outcome,
 };
 use crate::engine::{
-    bill::Cost, design::FleetSize, evaluation::TierShares, scenario::Scenario, split::Unit, stats::ratio,
-    verdict::Verdict, workload::Workload,
+    bill::Cost,
+    design::FleetSize,
+    evaluation::TierShares,
+    scenario::Scenario,
+    split::{Member, Unit},
+    stats::ratio,
+    verdict::Verdict,
+    workload::Workload,
 };
 
 #[derive(Clone, Copy)]
@@ -46,12 +52,12 @@ impl Totals {
         let budgets: Vec<_> = all
             .iter()
             .zip(&rates)
-            .map(|(it, rate)| (it.unit.name.as_str(), &it.answer.budget, *rate))
+            .map(|(it, rate)| Part { name: &it.unit.name, budget: &it.answer.budget, requests_per_s: *rate })
             .collect();
         Self {
             fleet: outcomes().map(|outcome| outcome.design.fleet).sum(),
-            budget: Budget::sum(&budgets),
-            cost: weighted(&outcomes().map(|outcome| (outcome.cost, 1.0)).collect::<Vec<_>>()),
+            budget: budget::sum(&budgets),
+            cost: Cost::weighted_sum(&outcomes().map(|outcome| (outcome.cost, 1.0)).collect::<Vec<_>>()),
             shares: TierShares {
                 reserved: mean(|it| it.shares.reserved),
                 burst: mean(|it| it.shares.burst),
@@ -71,23 +77,6 @@ impl Totals {
     }
 }
 
-/// The sum of costs, each times its weight.
-pub fn weighted(costs: &[(Cost, f64)]) -> Cost {
-    let sum = |of: fn(&Cost) -> f64| costs.iter().fold(0.0, |sum, (cost, weight)| sum + of(cost) * weight);
-    Cost {
-        per_month: sum(|it| it.per_month),
-        per_year: sum(|it| it.per_year),
-        reserved_per_month: sum(|it| it.reserved_per_month),
-        burst_per_month: sum(|it| it.burst_per_month),
-        provisioned_per_month: sum(|it| it.provisioned_per_month),
-        api_per_month: sum(|it| it.api_per_month),
-        diverted_per_month: sum(|it| it.diverted_per_month),
-        staff_per_month: sum(|it| it.staff_per_month),
-        burst_gpu_hours_per_month: sum(|it| it.burst_gpu_hours_per_month),
-        commitment: sum(|it| it.commitment),
-    }
-}
-
 /// The one that costs most, by its place.
 pub fn largest(all: &[Planned]) -> usize {
     let cost = |index: &usize| all[*index].answer.outcome.cost.per_month;
@@ -96,5 +85,19 @@ pub fn largest(all: &[Planned]) -> usize {
 
 /// The margins of the `whole` scenario's customers over all of its workloads.
 pub fn margins_of(whole: &Scenario, all: &[Planned]) -> Option<Margins> {
-    margins_of_all(whole, &all.iter().map(|it| (it.workload, &it.answer.outcome)).collect::<Vec<_>>())
+    let each: Vec<(Workload, Outcome)> = all.iter().flat_map(with_own_customers).collect();
+    margins_of_all(whole, &each.iter().map(|(workload, outcome)| (workload, outcome)).collect::<Vec<_>>())
+}
+
+/// The unit itself, or for a pool that is a sum each of its workloads with its share of the cost.
+fn with_own_customers(planned: &Planned) -> Vec<(Workload, Outcome)> {
+    let outcome = planned.answer.outcome;
+    if !planned.unit.is_sum {
+        return vec![(planned.workload.clone(), outcome)];
+    }
+    let member = |(member, share): (&Member, f64)| {
+        let cost = Cost::weighted_sum(&[(outcome.cost, share)]);
+        (Workload::new(&member.scenario, None), Outcome { cost, ..outcome })
+    };
+    planned.unit.members.iter().zip(planned.unit.shares()).map(member).collect()
 }

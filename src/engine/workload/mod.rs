@@ -19,7 +19,7 @@ use super::{
         usage::RequestLog,
     },
     scenario::{Scenario, Settings},
-    serving::settings::ReplicaBy,
+    serving::{provider::prices::take_shares_of, settings::ReplicaBy},
     stats::ratio,
 };
 
@@ -33,6 +33,8 @@ pub struct Workload {
     pub demand: Arc<Demand>,
     pub windows: Arc<Windows>,
     pub need: Arc<Need>,
+    /// A year costs this many times a month: 12, or for the studies of a plan what its budget says, with growth.
+    pub year_in_months: f64,
     arriving: Arc<OnceLock<Arc<Demand>>>,
 }
 
@@ -44,7 +46,7 @@ impl Workload {
                 .settings
                 .providers
                 .iter_mut()
-                .for_each(|provider| provider.take_shares_of(&profile.models));
+                .for_each(|provider| take_shares_of(provider, &profile.models));
         }
         let (demand, windows) = build::by_window(&scenario);
         if demand.streams.iter().any(|stream| stream.sharing.is_some()) {
@@ -56,6 +58,7 @@ impl Workload {
             scenario,
             demand: Arc::new(demand),
             windows: Arc::new(windows),
+            year_in_months: 12.0,
             arriving: Arc::default(),
         }
         .with_routing()
@@ -76,7 +79,8 @@ impl Workload {
 
     /// The same usage under other settings, built anew.
     pub fn with_settings(&self, settings: Settings) -> Self {
-        Self::new(&Scenario { settings, profile: self.scenario.profile.clone() }, self.log.clone())
+        let scenario = Scenario { settings, profile: self.scenario.profile.clone() };
+        Self { year_in_months: self.year_in_months, ..Self::new(&scenario, self.log.clone()) }
     }
 
     /// The same demand and hardware on other terms: the fleet, its rules, prices or providers.

@@ -13,7 +13,7 @@ use crate::{
         },
         study::{
             budget::{Budget, Month, Outlook, Placed},
-            future::{Future, Growth},
+            growth::{Growth, Projection},
             other_hardware::OtherHardware,
         },
         verdict::Verdict,
@@ -233,7 +233,7 @@ pub fn warnings(settings: &Settings, budget: &Budget) -> Vec<String> {
             typed_percent(settings.target.allowed_missed_share()),
         ));
     }
-    let future = Future::new(settings, budget.growth_per_month);
+    let future = Projection::new(settings, budget.growth_per_month);
     if let Some(month) = (1..=settings.budget.months.max(12)).find(|month| future.level(*month) >= MOST_LEVEL)
     {
         warnings.push(format!(

@@ -94,6 +94,9 @@ pub fn warnings(split: &Split, coverage: &Coverage) -> Vec<String> {
     }
     warnings.extend(without_usage(split));
     warnings.extend(ONCE.into_iter().filter_map(|(key, what)| copied(split, key, what)));
+    if split.whole.settings.provisioned().any(|(_, _, terms)| !terms.held_units().is_none()) {
+        warnings.extend(copied(split, "providers", "the provisioned throughput that is held"));
+    }
     warnings
 }
 

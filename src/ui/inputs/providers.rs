@@ -1,6 +1,9 @@
 //! Pickers that copy a model's prices, a vendor's tier or an SDK's retries into one provider.
 
-use loadline::engine::serving::provider::{Provider, presets::PRESETS};
+use loadline::engine::serving::provider::{
+    Provider,
+    presets::{PRESETS, with_prices_of, with_retries_of},
+};
 
 use crate::prelude::*;
 
@@ -74,7 +77,7 @@ fn provider_at(index: usize) -> Memo<Provider> {
 
 fn prices(provider: &Provider) -> Vec<(String, Provider)> {
     let priced = |price: &Provider| {
-        (price.name.clone(), Provider { name: price.name.clone(), ..provider.with_prices_of(price) })
+        (price.name.clone(), Provider { name: price.name.clone(), ..with_prices_of(provider, price) })
     };
     PRESETS.prices.iter().map(priced).collect()
 }
@@ -89,7 +92,7 @@ fn tiers(provider: &Provider) -> Vec<(String, Provider)> {
 }
 
 fn retries(provider: &Provider) -> Vec<(String, Provider)> {
-    PRESETS.retries.iter().map(|sdk| (sdk.name.clone(), provider.with_retries_of(sdk))).collect()
+    PRESETS.retries.iter().map(|sdk| (sdk.name.clone(), with_retries_of(provider, sdk))).collect()
 }
 
 fn picker(label: &'static str, index: usize, provider: Memo<Provider>, choices: Choices) -> AnyView {

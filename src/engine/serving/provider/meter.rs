@@ -115,8 +115,8 @@ impl Meter {
         self.charge_flow(amount, now_s);
     }
 
-    /// For a flow rather than single requests: what fits in the `length_s` from `now_s` on, and how many times the
-    /// count starts again in that time, or 1.
+    /// For a flow rather than single requests: what fits in the `length_s` from `now_s` on, and how many times the count
+    /// starts again in that time, or 1. Five minutes of a limit of 100 a minute that is unused give 500 and 5.
     #[inline]
     pub fn room_over(&mut self, now_s: f64, length_s: f64) -> (f64, f64) {
         self.advance(now_s);

@@ -1,11 +1,12 @@
 //! All of one provider's limits, request by request.
 
 use super::{
-    Agenda, Limit, Meter, Provider,
+    Limit, Meter, Provider,
+    counting::{allowance, charge},
     reset::Reset,
     settings::{Hold, LimiterKind},
 };
-use crate::engine::demand::Load;
+use crate::engine::{demand::Load, serving::event_queue::EventQueue};
 
 /// A 429.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,7 +22,7 @@ pub struct RateLimiter {
     provider: Provider,
     meters: Vec<(Limit, Meter)>,
     /// Requests under way and when they were sent, by their end; kept only where a limit needs them.
-    under_way: Option<Agenda<(Load, f64)>>,
+    under_way: Option<EventQueue<(Load, f64)>>,
 }
 
 impl RateLimiter {
@@ -34,7 +35,7 @@ impl RateLimiter {
         Self {
             provider: provider.clone(),
             meters: meters(provider, covered_s, origin_s),
-            under_way: (settles || provider.concurrent_requests.is_some()).then(Agenda::default),
+            under_way: (settles || provider.concurrent_requests.is_some()).then(EventQueue::default),
         }
     }
 
@@ -70,9 +71,9 @@ impl RateLimiter {
         let is_held = self.provider.holds_max_tokens != Hold::No;
         let mut longest = Refusal { limit: Limit::ConcurrentRequests, ready_s: self.slot_free_s(now_s) };
         let mut charges = [0.0; Limit::ALL.len()];
-        for ((limit, meter), charge) in self.meters.iter_mut().zip(&mut charges) {
-            *charge = self.provider.charge(*limit, request, is_held);
-            let ready_s = meter.ready_s(*charge, now_s);
+        for ((limit, meter), amount) in self.meters.iter_mut().zip(&mut charges) {
+            *amount = charge(&self.provider, *limit, request, is_held);
+            let ready_s = meter.ready_s(*amount, now_s);
             if ready_s > longest.ready_s {
                 longest = Refusal { limit: *limit, ready_s };
             }
@@ -80,8 +81,8 @@ impl RateLimiter {
         if longest.ready_s > now_s {
             return Err(longest);
         }
-        for ((_, meter), charge) in self.meters.iter_mut().zip(charges) {
-            meter.charge(charge, now_s);
+        for ((_, meter), amount) in self.meters.iter_mut().zip(charges) {
+            meter.charge(amount, now_s);
         }
         if let Some(under_way) = &mut self.under_way {
             under_way.push(now_s + self.provider.busy_s(request), (*request, now_s));
@@ -96,12 +97,12 @@ impl RateLimiter {
             && self
                 .meters
                 .iter()
-                .all(|(limit, meter)| meter.can_hold(self.provider.charge(*limit, request, is_held)))
+                .all(|(limit, meter)| meter.can_hold(charge(&self.provider, *limit, request, is_held)))
     }
 
     /// When an answer next ends and so may make room sooner than a refusal said.
     pub fn next_release_s(&self) -> f64 {
-        self.under_way.as_ref().map_or(f64::INFINITY, Agenda::next_s)
+        self.under_way.as_ref().map_or(f64::INFINITY, EventQueue::next_s)
     }
 
     #[inline]
@@ -121,8 +122,8 @@ impl RateLimiter {
                 continue;
             }
             for (limit, meter) in &mut self.meters {
-                let unused = self.provider.charge(*limit, &request, true)
-                    - self.provider.charge(*limit, &request, false);
+                let unused = charge(&self.provider, *limit, &request, true)
+                    - charge(&self.provider, *limit, &request, false);
                 if unused > 0.0 {
                     meter.refund(unused, sent_s, ended_s);
                 } else if unused < 0.0 {
@@ -137,7 +138,7 @@ impl RateLimiter {
 pub fn meters(provider: &Provider, covered_s: (f64, f64), origin_s: f64) -> Vec<(Limit, Meter)> {
     let meter = |limit: Limit, value: f64| {
         if limit.is_allowance() {
-            let (reset, share) = provider.allowance(limit, covered_s);
+            let (reset, share) = allowance(provider, limit, covered_s);
             return Meter::fixed_window(value * share, reset, origin_s);
         }
         // An interval always has room for a whole request.

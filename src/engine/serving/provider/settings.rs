@@ -1,7 +1,10 @@
-//! One `[[providers]]` table.
+//! One `[[providers]]` table: an API with its prices, its limits and its client's retries.
 
-use super::provisioned::Provisioned;
-use crate::engine::param::{Param, choice, section};
+use super::{limit::Limit, provisioned::Provisioned};
+use crate::engine::{
+    demand::Load,
+    param::{Param, choice, section},
+};
 
 section! {
     pub struct Provider {
@@ -91,6 +94,87 @@ section! {
 impl Provider {
     /// SDKs take a longer retry-after for a mistake, and use their own backoff.
     const LONGEST_RETRY_AFTER_S: f64 = 120.0;
+
+    /// Whether it serves by the token. One with units and no token prices has only its units.
+    pub fn sells_tokens(&self) -> bool {
+        self.provisioned.is_none() || self.input_per_million > 0.0 || self.output_per_million > 0.0
+    }
+
+    #[inline]
+    pub fn cost(&self, load: &Load) -> f64 {
+        let [input, read, write, hour, output] = self.prices_by_kind();
+        let uncached =
+            input + self.cache_write_share * (write - input + self.hour_write_share * (hour - write));
+        ((load.input_tokens - load.cached_input_tokens) * uncached
+            + load.cached_input_tokens * read
+            + load.output_tokens * output)
+            * 1e-6
+            * (1.0 - self.batch_share * self.batch_discount)
+    }
+
+    /// In the order of `Tokens::by_kind`.
+    #[inline]
+    pub fn prices_by_kind(&self) -> [f64; 5] {
+        let input = self.input_per_million;
+        let write = self.cache_write_per_million.unwrap_or(input);
+        let (read, hour) = (
+            self.cached_input_per_million.unwrap_or(input),
+            self.hour_cache_write_per_million.unwrap_or(write),
+        );
+        [input, read, write, hour, self.output_per_million]
+    }
+
+    /// The part of a limit that is left to this traffic: what the table states, times `limit_share`.
+    pub fn limit(&self, limit: Limit) -> Option<f64> {
+        let value = self.stated_limit(limit)? * self.limit_share;
+        Some(if limit == Limit::ConcurrentRequests { value.ceil() } else { value })
+    }
+
+    /// The concurrency limit: how many requests may be under way at once.
+    #[inline]
+    pub fn places(&self) -> Option<u32> {
+        self.limit(Limit::ConcurrentRequests).map(|places| places as u32)
+    }
+
+    fn stated_limit(&self, limit: Limit) -> Option<f64> {
+        match limit {
+            Limit::RequestsPerMinute => self.requests_per_minute,
+            Limit::TokensPerMinute => self.tokens_per_minute,
+            Limit::InputTokensPerMinute => self.input_tokens_per_minute,
+            Limit::OutputTokensPerMinute => self.output_tokens_per_minute,
+            Limit::ConcurrentRequests => self.concurrent_requests.map(f64::from),
+            Limit::RequestsPerDay => self.requests_per_day,
+            Limit::TokensPerDay => self.tokens_per_day,
+            Limit::SpendPerMonth => self.spend_per_month,
+        }
+    }
+
+    /// The limits that it has, with their values.
+    pub fn limits(&self) -> impl Iterator<Item = (Limit, f64)> {
+        Limit::ALL.into_iter().filter_map(|limit| Some((limit, self.limit(limit)?)))
+    }
+
+    /// A copy whose limits are all multiplied by `factor`.
+    pub fn with_limits_times(&self, factor: f64) -> Self {
+        let scaled = |limit: Limit| self.stated_limit(limit).map(|value| value * factor);
+        Self {
+            requests_per_minute: scaled(Limit::RequestsPerMinute),
+            tokens_per_minute: scaled(Limit::TokensPerMinute),
+            input_tokens_per_minute: scaled(Limit::InputTokensPerMinute),
+            output_tokens_per_minute: scaled(Limit::OutputTokensPerMinute),
+            concurrent_requests: scaled(Limit::ConcurrentRequests).map(|requests| requests.ceil() as u32),
+            requests_per_day: scaled(Limit::RequestsPerDay),
+            tokens_per_day: scaled(Limit::TokensPerDay),
+            spend_per_month: scaled(Limit::SpendPerMonth),
+            ..self.clone()
+        }
+    }
+
+    /// The time from sending to the last token, added up over the load's requests.
+    #[inline]
+    pub fn busy_s(&self, load: &Load) -> f64 {
+        (load.requests * self.ttft_ms + (load.output_tokens - load.requests).max(0.0) * self.tpot_ms) * 1e-3
+    }
 
     /// The wait after a call's refusal number `attempt`, from 0. `draw` gives numbers from 0 to 1, for jitter.
     pub fn wait_to_retry_s(&self, attempt: u32, retry_after_s: f64, mut draw: impl FnMut() -> f64) -> f64 {

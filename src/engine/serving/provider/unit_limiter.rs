@@ -1,12 +1,12 @@
 //! Units of provisioned throughput, request by request.
 
 use super::{
-    Agenda, Meter, Refusal,
+    Meter, Refusal,
     provisioned::UnitLimiterKind,
     reset::Reset,
     throughput::{Quota, Throughput},
 };
-use crate::engine::demand::Load;
+use crate::engine::{demand::Load, serving::event_queue::EventQueue};
 
 #[derive(Debug, Clone)]
 pub struct UnitLimiter {
@@ -14,7 +14,7 @@ pub struct UnitLimiter {
     /// One for each quota.
     meters: Vec<Meter>,
     /// Requests for which more is held than they come to, and when they were sent, by their end.
-    under_way: Agenda<(Load, f64)>,
+    under_way: EventQueue<(Load, f64)>,
 }
 
 impl UnitLimiter {
@@ -32,7 +32,7 @@ impl UnitLimiter {
         Self {
             meters: throughput.quotas.iter().map(meter).collect(),
             throughput,
-            under_way: Agenda::default(),
+            under_way: EventQueue::default(),
         }
     }
 

@@ -3,7 +3,7 @@
 use crate::engine::{
     demand::{Load, LoggedRequest, usage::RequestLog},
     random::{Purpose, Random},
-    serving::{hardware::Mix, provider::Agenda},
+    serving::{event_queue::EventQueue, hardware::Mix},
     sim::{Origin, Request, System},
     stats::ratio,
 };
@@ -14,7 +14,7 @@ pub(super) struct Replay {
     stream: usize,
     change: Change,
     /// The copies still to come of each recent request, by the time of the next.
-    copies: Agenda<Copies>,
+    copies: EventQueue<Copies>,
     next: Request,
     /// Gives each row of the log its own random numbers.
     seeded: Random,
@@ -39,7 +39,7 @@ impl Replay {
             originals: Originals::new(system, system.log.clone()?),
             stream,
             change: Change::NONE,
-            copies: Agenda::default(),
+            copies: EventQueue::default(),
             next: Request::new(f64::NEG_INFINITY, 0, 0),
             seeded: Random::new(system.settings.seed, Purpose::Replay),
             by_session: Random::new(system.settings.seed, Purpose::Sessions),

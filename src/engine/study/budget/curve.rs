@@ -70,7 +70,10 @@ impl Curve {
         Self { points: self.points.iter().map(|(gpus, cost)| (gpus * factor, cost * factor)).collect() }
     }
 
-    /// A part of the way to another. At any price of a GPU, its best count and its cost lie that far between theirs.
+    /// The curve of a level between two that were measured, `part` of the way from this one to the other.
+    ///
+    /// It merges their segments by slope (a Minkowski sum). So at any price of a GPU its best count lies that far between
+    /// theirs, where averaging their costs at each count would blur the bend.
     pub fn toward(&self, other: &Self, part: f64) -> Self {
         let (own, other) = (self.times(1.0 - part).points, other.times(part).points);
         let stride = |pair: &[(f64, f64)]| (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1);

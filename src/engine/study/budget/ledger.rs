@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::unit_orders::{self, UnitOrder};
+use super::{
+    calibration::Calibration,
+    unit_orders::{self, UnitOrder},
+};
 use crate::engine::{
     bill::{Bill, Cost},
     contracts::{Contract, MONTH_DAYS, Market, contracts, cost_in, gpus_in},
@@ -25,6 +28,8 @@ pub struct Budget {
     pub(super) placed: Vec<Placed>,
     pub(super) shown_months: u32,
     pub(super) unit_orders: Vec<UnitOrder>,
+    /// Kept for the outlook, if the months needed it.
+    pub(super) calibration: Option<Calibration>,
     pub growth_per_month: f64,
     /// From now to month 1.
     pub start_days: f64,
@@ -54,8 +59,8 @@ pub struct Placed {
 }
 
 impl Budget {
-    /// `served` has each month's level and outcome, whose cost of reserved GPUs and of units is set aside for that of the
-    /// contracts.
+    /// `served` has each month's level and outcome. An outcome prices reserved GPUs and units as if they were ordered for
+    /// that month alone, so those two costs are taken from the orders instead.
     pub(super) fn new(
         settings: &Settings,
         growth_per_month: f64,
@@ -91,6 +96,7 @@ impl Budget {
             placed: orders.iter().filter(|order| order.gpus > 0).map(place).collect(),
             unit_orders,
             shown_months: settings.budget.months,
+            calibration: None,
             growth_per_month,
             start_days: market.start_days,
         }

@@ -1,6 +1,6 @@
 //! The demand at one level: the cheapest way to serve what so many reserved GPUs leave over.
 
-use super::standard::Standard;
+use super::calibration::Calibration;
 use crate::engine::{
     bill::Cost,
     design::{BurstPool, Design, FleetSize},
@@ -14,7 +14,7 @@ use crate::engine::{
     verdict::Verdict,
 };
 
-/// Each rung makes the burst pool this much safer, by a lower target use and a higher cap.
+/// Target uses are tried on a ladder. Each rung divides the target use by this, and multiplies the burst cap by it.
 const RUNG: f64 = 1.05;
 const LOWEST_TARGET_USE: f64 = 0.05;
 
@@ -49,13 +49,13 @@ pub struct Level {
     sample: Flow,
     /// The plan for month 1, whose rules it begins from, with this level's units.
     plan: Design,
-    standard: Standard,
+    calibration: Calibration,
     /// The fewest replicas that keep the ceiling's use under the Urgent level.
     least_replicas: u32,
 }
 
 impl Level {
-    pub fn new(first: &Flow, times: f64, plan: Design, standard: Standard) -> Self {
+    pub fn new(first: &Flow, times: f64, plan: Design, calibration: Calibration) -> Self {
         let mut settings = first.settings().clone();
         settings.scale_demand(times);
         let flow =
@@ -67,7 +67,7 @@ impl Level {
             sample: flow.covering(&first.sampled()),
             evaluator: Evaluator::new(flow),
             plan,
-            standard,
+            calibration,
             least_replicas: least_replicas.unwrap_or(0),
         }
     }
@@ -87,19 +87,20 @@ impl Level {
 
     pub fn on_sample(&self, design: &Design) -> Tried {
         let outcome = Outcome::estimate(&self.sample, design);
-        let passes =
-            outcome.judged_share <= self.standard.aim && design.fleet.max_replicas() >= self.least_replicas;
+        let passes = outcome.judged_share <= self.calibration.aim
+            && design.fleet.max_replicas() >= self.least_replicas;
         Tried { outcome, missed: outcome.judged_share, passes }
     }
 
     pub fn in_full(&self, design: &Design) -> Tried {
         let (outcome, missed) = self.evaluator.by_flow(design);
-        let verdict: Verdict = self.standard.verdict(&outcome, missed);
-        Tried { outcome: Outcome { verdict, ..outcome }, missed, passes: missed <= self.standard.limit }
+        let verdict: Verdict = self.calibration.verdict(&outcome, missed);
+        Tried { outcome: Outcome { verdict, ..outcome }, missed, passes: missed <= self.calibration.limit }
     }
 
-    /// With no `margin`, an open burst pool is left empty. A margin is given as the target use that has it, and
-    /// sets the cap too, each as far as it is open.
+    /// The plan's rules on these reserved GPUs. `margin` is a target use for the burst pool: 0.5 runs twice the replicas
+    /// that the load needs, under a cap to match. What the scenario fixes of the two stays. With no margin, a burst pool
+    /// that is open is left empty.
     pub fn design(&self, gpus: u64, burst: Burst, margin: Option<f64>) -> Design {
         let (settings, plan) = (self.settings(), &self.plan);
         let reserved = FleetSize::on_gpus(settings, gpus, 0).reserved_replicas;

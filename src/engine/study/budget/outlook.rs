@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    curve::Curve, ledger::Budget, level::Burst, outline::Outline, standard::Standard, surface::Surface,
-};
+use super::{basis::Basis, curve::Curve, ledger::Budget, level::Burst, outline::Outline, surface::Surface};
 use crate::engine::{
     contracts::{contracts, cost_in, gpus_in},
     design::BurstPool,
@@ -12,14 +10,18 @@ use crate::engine::{
     stats::ratio,
     study::{
         evaluator::{Evaluator, Outcome},
-        future::{Future, Growth},
+        growth::{Growth, Projection},
         runner::Runner,
     },
     verdict::Verdict,
 };
 
-/// Low and high growth lie half of the expected from it, and at least this far.
+/// Low and high growth lie half of the expected growth from it, and at least this far: 10% a month gives 5% and 15%,
+/// and none gives -3% and 3%.
 const LEAST_SPREAD: f64 = 0.03;
+/// Places in [`Outlook::growth`].
+const EXPECTED: usize = 1;
+const HIGH: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,8 +50,8 @@ pub struct Way {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Case {
-    /// Of the budget's months. `None` if some miss the target, since unserved requests have no price,
-    /// but for the budget's own case.
+    /// Of the budget's months. `None` if some miss the target, since unserved requests have no price. The budget's own
+    /// orders under the expected growth always have their total.
     pub total: Option<f64>,
     /// Over the schedule that would have been chosen for this growth.
     pub extra: Option<f64>,
@@ -68,22 +70,18 @@ pub async fn outlook(
     let (own, shown) = (evaluator.settings(), budget.months().len());
     let open = evaluator.workload().with_terms(|settings| *settings = settings.with_open_pools());
     let growth = rates(Growth::of(&open));
-    let outlines = growth.map(|rate| Outline::new(&open, Future::new(own, rate)));
-    let given = Outline::new(evaluator.workload(), Future::new(own, growth[1])).months[0];
+    let outlines = growth.map(|rate| Outline::new(&open, Projection::new(own, rate)));
+    let given = Outline::new(evaluator.workload(), Projection::new(own, growth[EXPECTED])).months[0];
+    // A burst pool that the scenario's author fixed stays so. One that was fixed along with the reserved pool, as in a
+    // saved plan, was sized for one forecast only, and is chosen anew for the others.
     let is_a_limit =
         given.reserved_gpus.is_none() || budget.months().iter().all(|month| !month.design.scales());
     let burst = if is_a_limit { given.burst } else { Burst { pool: BurstPool::Open, target_use: None } };
     let levels: Vec<f64> = outlines.iter().flat_map(Outline::levels).collect();
     let surface = match evaluator.workload().has_demand() {
         true => {
-            Surface::measure(
-                (&evaluator.flow, plan, Standard::new(evaluator, plan)),
-                burst,
-                &levels,
-                false,
-                runner,
-            )
-            .await
+            Surface::measure(&Basis::new(evaluator, plan, budget.calibration), burst, &levels, false, runner)
+                .await
         }
         false => Surface::in_proportion(own, plan),
     };
@@ -91,17 +89,18 @@ pub async fn outlook(
     let scheduled = budget.as_orders();
     let held = |month: u32| gpus_in(&contracts(own, &[]), month);
     let most = budget.months().iter().map(|month| month.reserved_gpus - held(month.month)).max().unwrap_or(0);
-    let level: Vec<Curve> =
-        (1..=curves[1].len() as u32).map(|month| Curve::needing((most + held(month)) as f64, 0.0)).collect();
+    let level: Vec<Curve> = (1..=curves[EXPECTED].len() as u32)
+        .map(|month| Curve::needing((most + held(month)) as f64, 0.0))
+        .collect();
     let signings = [
         (Signing::AsScheduled, scheduled.clone()),
-        (Signing::EverythingNow, outlines[1].orders(&level, &[], 1, runner).await),
+        (Signing::EverythingNow, outlines[EXPECTED].orders(&level, &[], 1, runner).await),
         (Signing::Nothing, Vec::new()),
     ];
     let was_chosen = given.reserved_gpus.is_none() || !own.budget.fleets.is_empty();
     let mut in_hindsight = Vec::new();
     for (index, (outline, curves)) in outlines.iter().zip(&curves).enumerate() {
-        in_hindsight.push(if index == 1 && was_chosen {
+        in_hindsight.push(if index == EXPECTED && was_chosen {
             scheduled.clone()
         } else {
             outline.orders(curves, &[], 1, runner).await
@@ -111,7 +110,7 @@ pub async fn outlook(
     let missed: Vec<u32> =
         budget.months().iter().filter(|it| it.verdict == Verdict::Misses).map(|it| it.month).collect();
     let total = |case: usize, orders: &[Order]| outlines[case].cost(&curves[case][..shown], orders);
-    let to_budget = if missed.is_empty() { ratio(budget.total(), total(1, &scheduled)) } else { 1.0 };
+    let to_budget = if missed.is_empty() { ratio(budget.total(), total(EXPECTED, &scheduled)) } else { 1.0 };
     let scheduled_contracts = contracts(own, &scheduled);
     let way = |(signing, orders): &(Signing, Vec<Order>)| {
         let all = contracts(own, orders);
@@ -123,10 +122,10 @@ pub async fn outlook(
             // A month with no more demand and no fewer GPUs than the budget's fares no worse.
             let misses =
                 |month: &u32| match curves[case][*month as usize - 1].allows(gpus_in(&all, *month) as f64) {
-                    _ if case == 1 && *orders == scheduled => missed.contains(month),
+                    _ if case == EXPECTED && *orders == scheduled => missed.contains(month),
                     true => false,
                     false => {
-                        case == 2
+                        case == HIGH
                             || gpus_in(&all, *month) < gpus_in(&scheduled_contracts, *month)
                             || missed.contains(month)
                     }
@@ -134,7 +133,7 @@ pub async fn outlook(
             let months_missed: Vec<u32> = months().filter(misses).collect();
             let priced = months_missed.is_empty().then(|| to_budget * total(case, orders));
             Case {
-                total: if case == 1 && *orders == scheduled { Some(budget.total()) } else { priced },
+                total: if case == EXPECTED && *orders == scheduled { Some(budget.total()) } else { priced },
                 extra: priced.map(|priced| priced - to_budget * total(case, &in_hindsight[case])),
                 stranded: months().fold(0.0, |sum, month| sum + beyond(month) * cost_in(&all, month)),
                 months_missed,

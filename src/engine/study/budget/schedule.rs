@@ -8,7 +8,8 @@
 use super::curve::Curve;
 use crate::engine::{contracts::MONTH_HOURS, contracts::Quote, stats::sort_by, study::runner::Runner};
 
-/// Costs are counted in months of the dearest offer's GPU. One that a month lacks for its target costs this many.
+/// Costs are counted in GPU-months of the dearest offer. Each GPU that a month lacks for its target costs this many, so a
+/// schedule falls short only where no order can arrive in time.
 const LACKING: f64 = 1e4;
 /// Of schedules that cost the same, this takes the fewer GPUs and the shorter terms.
 const TIE: f64 = 1e-6;

@@ -2,15 +2,14 @@
 //! forecasts share it.
 
 use super::{
+    basis::Basis,
     curve::Curve,
     level::{Burst, Level, beside_reserved, least_that},
-    standard::Standard,
 };
 use crate::engine::{
     bill::first_contracts,
     contracts::{MONTH_HOURS, Market, cost_in},
     design::{BurstPool, FleetSize},
-    flow::Flow,
     scenario::Settings,
     stats::sort_by,
     study::{evaluator::Outcome, runner::Runner},
@@ -19,12 +18,14 @@ use crate::engine::{
 /// Levels are measured this far apart, or further if there would be more than so many.
 const LEVEL_RATIO: f64 = 1.5;
 const MOST_LEVELS: f64 = 6.0;
-/// With a peak of fewer replicas, each one is a large step, and levels are measured this much closer.
-const SMALL_FLEET: (f64, f64) = (8.0, 4.0);
+/// Under a peak of so many replicas each one is a large step, so levels are measured so many times closer.
+const SMALL_FLEET_REPLICAS: f64 = 8.0;
+const SMALL_FLEET_CLOSER: f64 = 4.0;
 /// The counts that are tried, as parts of the plan's own, and of the busiest window's need.
 const OF_THE_PLAN: [f64; 7] = [0.0, 0.4, 0.7, 0.87, 1.0, 1.15, 1.4];
 const OF_THE_PEAK: [f64; 4] = [0.25, 0.5, 0.9, 1.4];
-/// Another count is taken to cost at least this much more than the one that the search chose.
+/// The search was more thorough than the sample of days that is used here. So at month 1's demand, any other count is
+/// taken to cost at least this many times the one that it chose.
 const DEARER: f64 = 1.001;
 
 pub struct Surface {
@@ -49,16 +50,16 @@ impl Surface {
 
     /// For these levels. `was_searched` says that no count costs less than the plan's at the demand as given.
     pub async fn measure(
-        (flow, plan, standard): (&Flow, &Outcome, Standard),
+        basis: &Basis<'_>,
         burst: Burst,
         levels: &[f64],
         was_searched: bool,
         runner: &impl Runner,
     ) -> Self {
-        let mut curves = Vec::new();
+        let (flow, plan, mut curves) = (&basis.evaluator.flow, &basis.plan, Vec::new());
         for times in thinned(levels, flow.workload().need.ranked.max()) {
             let units = plan.design.fleet.provisioned.following(flow.settings(), times);
-            let level = Level::new(flow, times, plan.design.with_units(units), standard);
+            let level = basis.level(times, units);
             let mut points = points(flow.settings(), &level, plan, burst, runner).await;
             if times == 1.0 && plan.meets_target() {
                 for (gpus, cost) in points.iter_mut().filter(|_| was_searched) {
@@ -97,7 +98,7 @@ pub fn thinned(levels: &[f64], peak: f64) -> Vec<f64> {
     let mut kept = vec![lowest];
     for &level in &all[1..] {
         let last = kept[kept.len() - 1];
-        let gap = if peak * last < SMALL_FLEET.0 { gap / SMALL_FLEET.1 } else { gap };
+        let gap = if peak * last < SMALL_FLEET_REPLICAS { gap / SMALL_FLEET_CLOSER } else { gap };
         // Two that lie close together would differ by chance alone.
         let is_apart = libm::log(level / last) > 0.8 * gap && libm::log(highest / level) > 0.5 * gap;
         if level == 1.0 || level == highest || is_apart {

@@ -65,7 +65,7 @@ pub fn orders_for(settings: &Settings, by_month: impl Iterator<Item = Purchase>)
 }
 
 /// What is held and ordered of one provider.
-pub fn running_in(terms: &Provisioned, provider: usize, orders: &[UnitOrder], month: u32) -> Units {
+fn running_in(terms: &Provisioned, provider: usize, orders: &[UnitOrder], month: u32) -> Units {
     let running = || orders.iter().filter(|order| order.provider == provider && order.runs_in(month));
     let held = terms.held_in(month).counts();
     terms.units_by(|place, _| {

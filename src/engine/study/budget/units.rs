@@ -1,14 +1,15 @@
 //! Each month's units of provisioned throughput.
 //!
 //! An offer that is left to the search is scheduled as GPUs are, on a month's cost against its units. Meanwhile the
-//! plan's GPUs, and the other offers, follow the demand in proportion.
+//! plan's GPUs, and the other offers, follow the demand in proportion. In the `Quote` and the `Curve`s that this hands
+//! to `schedule`, a "GPU" is therefore one unit.
 
 use super::{
+    basis::Basis,
     curve::Curve,
     level::{Level, least_that},
     outline::Outline,
     schedule::{Problem, schedule},
-    standard::Standard,
     surface::{Surface, thinned},
 };
 use crate::engine::{
@@ -50,12 +51,8 @@ struct Open {
 }
 
 impl UnitDraft {
-    pub async fn new(
-        evaluator: &Evaluator,
-        outline: &Outline<'_>,
-        plan: &Outcome,
-        runner: &impl Runner,
-    ) -> Self {
+    pub async fn new(basis: &Basis<'_>, outline: &Outline<'_>, runner: &impl Runner) -> Self {
+        let (evaluator, plan) = (basis.evaluator, &basis.plan);
         let (levels, mut all) = (outline.levels(), Vec::new());
         let repeats = |terms: &Provisioned| {
             levels.iter().all(|level| *level == 1.0)
@@ -66,13 +63,14 @@ impl UnitDraft {
         for (index, provider, terms) in open.filter(|_| evaluator.workload().has_demand()) {
             let mut offer =
                 Open::new(evaluator, index, provider, terms, plan.design.fleet.provisioned.of(index));
-            let (standard, mut measured) = (Standard::new(evaluator, plan), Vec::new());
+            let mut measured = Vec::new();
             for times in thinned(&levels, f64::MAX) {
-                let level = Level::new(&evaluator.flow, times, plan.design, standard);
-                measured.push((times, offer.measure(&level, standard, plan, runner).await));
+                let level = basis.level(times, plan.design.fleet.provisioned);
+                measured.push((times, offer.measure(&level, basis, runner).await));
             }
             let (surface, planned) = (Surface::of(measured), levels.len() as u32);
-            let later = (planned + 1..planned + offer.quote.months).map(|month| outline.future.level(month));
+            let later =
+                (planned + 1..planned + offer.quote.months).map(|month| outline.projection.level(month));
             let all_levels =
                 levels.iter().copied().chain(later.map(|level| level.min(levels[levels.len() - 1])));
             offer.curves = all_levels.map(|level| surface.at(level)).collect();
@@ -188,13 +186,8 @@ impl Open {
     }
 
     /// A month's cost beside this offer's units, at the sizes that pass.
-    async fn measure(
-        &self,
-        level: &Level,
-        standard: Standard,
-        plan: &Outcome,
-        runner: &impl Runner,
-    ) -> Curve {
+    async fn measure(&self, level: &Level, basis: &Basis<'_>, runner: &impl Runner) -> Curve {
+        let (plan, calibration) = (&basis.plan, basis.calibration());
         let (sample, step) = (level.sample(), self.quote.step_gpus);
         let design = in_proportion(sample.settings(), &plan.design, level.times);
         let own = f64::from(plan.design.fleet.provisioned.of(self.provider).units) * level.times;
@@ -206,7 +199,7 @@ impl Open {
                     .is_some_and(|it| it.severity == Some(Severity::Urgent))
             };
             let is_the_plan = level.times == 1.0 && size as f64 == own;
-            let passes = is_the_plan || (outcome.judged_share <= standard.aim && !is_urgent());
+            let passes = is_the_plan || (outcome.judged_share <= calibration.aim && !is_urgent());
             passes.then(|| outcome.cost.per_month - self.terms.per_month(self.units(size)))
         };
         let fewest =

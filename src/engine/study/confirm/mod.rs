@@ -11,9 +11,10 @@ use super::{
 };
 use crate::engine::{bill::Cost, design::Design, verdict::Verdict};
 
-/// The sample is doubled until the verdict is clear or this much work is done.
+/// The sample is doubled until the verdict is clear or this much work is done. Work is counted in simulated requests.
 const MOST_WORK: f64 = 6e6;
-/// Sampling also ends where the range could not clear the target by itself, were it this many times nearer.
+/// Sampling also ends where no sample could decide, because seeds differ so much that even the range with no error of
+/// sampling straddles the target. It must do so by more than this factor, since that range is an estimate too.
 const LEEWAY: f64 = 1.1;
 /// The flow model's cost stands unless the simulation's lies further from it than this, and than its own error.
 const SAME_COST: f64 = 0.01;
@@ -29,7 +30,7 @@ pub async fn judge(evaluator: &Evaluator, design: &Design, runner: &impl Runner)
 }
 
 pub async fn confirm(evaluator: &Evaluator, design: &Design, runner: &impl Runner) -> Outcome {
-    evaluator.in_year(Confirmation::new(evaluator, design).sample(true, runner).await.outcome)
+    Confirmation::new(evaluator, design).sample(true, runner).await.outcome
 }
 
 /// A design that the flow model has run on several seeds, and that is yet to be simulated.
@@ -37,7 +38,8 @@ pub struct Confirmation<'a>(Slices<'a>);
 
 pub struct Confirmed {
     pub outcome: Outcome,
-    /// The top of its range, less half of what further sampling could take off.
+    /// The missed share that a search should expect to be held against this design: the top of its range, less half of
+    /// what further sampling could take off.
     pub bar: f64,
     /// About the requests that were simulated.
     pub work: f64,
@@ -50,7 +52,7 @@ impl<'a> Confirmation<'a> {
 
     pub fn cost_by_flow(&self) -> Cost {
         let traces = &self.0.traces;
-        Cost::of(traces.evaluator.settings(), traces.design.fleet, &traces.mean())
+        Cost::of(traces.evaluator.workload(), traces.design.fleet, &traces.mean())
     }
 
     /// The top of the flow model's range over seeds.
@@ -102,7 +104,7 @@ impl<'a> Confirmation<'a> {
         let Traces { evaluator, design, all, .. } = &self.0.traces;
         let (settings, estimate) = (evaluator.settings(), &all[0].total);
         let [by_flow, simulated] =
-            [estimate, &finding.evaluation].map(|used| Cost::of(settings, design.fleet, used));
+            [estimate, &finding.evaluation].map(|used| Cost::of(evaluator.workload(), design.fleet, used));
         let gap = (simulated.per_month - by_flow.per_month).abs();
         let differs = gap > (SAME_COST * by_flow.per_month).max(finding.cost_error_per_month);
         Outcome {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use super::{
     sample::{Causes, Finding, RUN_WORK, work_of},
-    trace::{MOST_SEEDS, Trace, Traces, WHOLE_WORK},
+    trace::{Chance, MOST_SEEDS, Trace, Traces, WHOLE_WORK},
 };
 use crate::engine::{
     bill::Bill,
@@ -33,9 +33,11 @@ const FIRST_WORK: f64 = 1e6;
 const FIRST_SLICES: (f64, f64) = (16.0, 128.0);
 const FIRST_WHOLE_RUNS: (f64, f64) = (4.0, 16.0);
 const MOST_DRAWS: usize = 1_024;
-/// Misses beyond so many times the flow model's are of a kind that it does not see, and do not follow its seeds.
+/// Simulated misses are taken as a multiple of the flow model's, up to this one, plus a rest. Beyond it they are of a kind
+/// that the flow model does not see, and so do not rise and fall with its seeds.
 const MOST_TIMES: f64 = 3.0;
-/// Rare bad hours make the upper tail longer than a few dozen seeds and slices show.
+/// The range reaches this many times further up than the sample says. Rare bad hours make the upper tail longer than a
+/// few dozen seeds and slices show.
 const TAIL: f64 = 1.2;
 
 pub struct Slices<'a> {
@@ -87,7 +89,7 @@ impl<'a> Slices<'a> {
     fn first_draws(&self) -> usize {
         let (trace, (least, most)) =
             (&self.traces.all[0], if self.traces.are_whole { FIRST_WHOLE_RUNS } else { FIRST_SLICES });
-        let work = |(slice, chance, _): &(usize, f64, f64)| {
+        let work = |Chance { slice, chance, .. }: &Chance| {
             chance * (trace.slices[*slice].evaluation.overall().judged.min(self.slice_requests()) + RUN_WORK)
         };
         ratio(FIRST_WORK, trace.ranked.iter().map(work).sum()).clamp(least, most) as usize

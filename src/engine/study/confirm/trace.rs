@@ -26,7 +26,8 @@ const FEWEST_SEEDS: usize = 4;
 /// Where the seed matters, so many are tried whatever they cost.
 const SEEDS_IF_IT_VARIES: usize = 12;
 pub const MOST_SEEDS: usize = 32;
-/// A slice's chance goes by the misses that are expected in it, by its requests, and evenly.
+/// The parts of a slice's chance that go by the misses expected in it, by its requests, and evenly. The last two find
+/// misses that the flow model does not expect.
 const CHANCE_BY: [f64; 3] = [0.55, 0.3, 0.15];
 
 pub struct Traces<'a> {
@@ -103,18 +104,27 @@ impl<'a> Traces<'a> {
         let (trace, position) =
             (number % self.all.len(), (start + number as f64 * 0.618_033_988_749_895).fract());
         let ranked = &self.all[trace].ranked;
-        let (slice, chance, _) =
-            ranked[ranked.partition_point(|entry| entry.2 < position).min(ranked.len() - 1)];
+        let Chance { slice, chance, .. } =
+            ranked[ranked.partition_point(|it| it.cumulative < position).min(ranked.len() - 1)];
         (trace, slice, chance)
     }
+}
+
+/// How likely a slice is to be drawn.
+#[derive(Clone, Copy)]
+pub struct Chance {
+    pub slice: usize,
+    pub chance: f64,
+    /// With those of all less likely slices.
+    cumulative: f64,
 }
 
 pub struct Trace {
     pub seed: u64,
     pub slices: Vec<Slice>,
     pub total: Evaluation,
-    /// Indexes into `slices` with their chances, least likely first, and the sum of the chances so far.
-    pub ranked: Vec<(usize, f64, f64)>,
+    /// Least likely first.
+    pub ranked: Vec<Chance>,
 }
 
 impl Trace {
@@ -139,14 +149,15 @@ impl Trace {
                 + CHANCE_BY[1] * ratio(used.overall().judged, total.overall().judged)
                 + CHANCE_BY[2] / covered.len() as f64
         };
-        let mut ranked: Vec<(usize, f64, f64)> =
-            covered.iter().map(|index| (*index, size(&slices[*index].evaluation), 0.0)).collect();
-        sort_by(&mut ranked, |a, b| a.1.total_cmp(&b.1));
-        let (sizes, mut reached) = (ranked.iter().map(|entry| entry.1).sum::<f64>(), 0.0);
-        for (_, chance, sum) in &mut ranked {
+        let unscaled =
+            |&slice: &usize| Chance { slice, chance: size(&slices[slice].evaluation), cumulative: 0.0 };
+        let mut ranked: Vec<Chance> = covered.iter().map(unscaled).collect();
+        sort_by(&mut ranked, |a, b| a.chance.total_cmp(&b.chance));
+        let (sizes, mut reached) = (ranked.iter().map(|it| it.chance).sum::<f64>(), 0.0);
+        for Chance { chance, cumulative, .. } in &mut ranked {
             *chance /= sizes;
             reached += *chance;
-            *sum = reached;
+            *cumulative = reached;
         }
         Self { seed, slices, total, ranked }
     }

@@ -102,7 +102,7 @@ fn spread(cost: f64, base: &CustomerBase, holds: impl Fn(usize) -> bool, costs: 
     all > 0.0
 }
 
-/// What a month's load costs, and a month's part in the peak.
+/// What each token of an account's `load` costs, and each of its `peak`: the capacity that idles for its sake.
 struct Rates {
     load: Load,
     peak: Load,
@@ -147,7 +147,8 @@ fn dot(rates: Load, load: Load) -> f64 {
     products.requests + products.tokens() + products.cached_input_tokens
 }
 
-/// Rates by the figures of a load, whose input includes the cached tokens.
+/// Rates to multiply a load by, figure by figure. Its input includes the cached tokens, so their rate is the difference
+/// from the input's.
 fn per_token(input: f64, cached: f64, output: f64) -> Load {
     Load { requests: 0.0, input_tokens: input, cached_input_tokens: cached - input, output_tokens: output }
 }

@@ -2,8 +2,12 @@
 
 use super::resource::{Kind, MAX_USE, Resource, reaches, used};
 use crate::engine::{
-    demand::Load, design::Purchase, scenario::settings::whole_replicas, serving::provider::Provider,
-    stats::ratio, workload::Workload,
+    demand::Load,
+    design::Purchase,
+    scenario::settings::whole_replicas,
+    serving::provider::{Provider, counting, units_for},
+    stats::ratio,
+    workload::Workload,
 };
 
 pub struct Ceiling<'a> {
@@ -33,8 +37,7 @@ impl<'a> Ceiling<'a> {
             settings.provisioned().filter(|(index, ..)| !purchase.of(*index).is_none())
         {
             for ((room, load), need) in unit_room.iter_mut().zip(loads).zip(&workload.need.replicas) {
-                let asked = provider
-                    .units_for(load, workload.window_s())
+                let asked = units_for(provider, load, workload.window_s())
                     .into_iter()
                     .zip(purchase.of(index).counts());
                 *room += need
@@ -55,7 +58,8 @@ impl<'a> Ceiling<'a> {
         let own: Vec<f64> = self.unit_room.iter().map(|room| f64::from(replicas) + room).collect();
         let windows =
             self.workload.need.replicas.iter().zip(&own).zip(&self.api_room).zip(self.allowance_use(&own));
-        // An allowance that is nearly spent matters to a window as far as that leans on the providers.
+        // A daily or monthly allowance that is nearly spent raises a window's use, but no higher than its use would be
+        // with no provider at all. A quiet hour that the replicas cover is in no danger.
         let use_of = |(((need, own), room), allowance): (((&f64, &f64), &f64), f64)| {
             used(*need, own + room).max(allowance.min(used(*need, *own)))
         };
@@ -79,8 +83,8 @@ impl<'a> Ceiling<'a> {
         is_possible.then_some(most)
     }
 
-    /// How much of the providers' daily and monthly allowances, taken together, the load above `own` asks for.
-    /// That is each window's replicas and units.
+    /// How much of the providers' daily and monthly allowances the overflow asks for. `own` is each window's replicas and
+    /// units, and the overflow is the load above that. Two providers that could each carry it once are half used.
     fn allowance_use(&self, own: &[f64]) -> Vec<f64> {
         let (providers, windows) = (|| by_token(self.workload), &self.workload.windows);
         let has_allowance = |provider: &Provider| provider.limits().any(|(limit, _)| limit.is_allowance());
@@ -93,7 +97,7 @@ impl<'a> Ceiling<'a> {
             windows.loads.iter().zip(&self.workload.need.replicas).zip(own).map(above).collect();
         for provider in providers() {
             let mut limits =
-                provider.limit_use(&overflow, self.workload.need.mix.input_cv, &windows.timeline);
+                counting::limit_use(provider, &overflow, self.workload.need.mix.input_cv, &windows.timeline);
             limits.retain(|(limit, _)| limit.is_allowance());
             for (window, carried) in times_carried.iter_mut().enumerate() {
                 *carried += 1.0 / limits.iter().map(|(_, uses)| uses[window]).fold(0.0, f64::max);
@@ -111,7 +115,8 @@ fn room(workload: &Workload, provider: &Provider) -> Vec<f64> {
     let (windows, need) = (&workload.windows, &workload.need.replicas);
     let mut room = vec![f64::INFINITY; need.len()];
     for (limit, value) in provider.limits().filter(|(limit, value)| !limit.is_allowance() || *value == 0.0) {
-        let asked = provider.needs(limit, &windows.loads, workload.need.mix.input_cv, &windows.timeline);
+        let asked =
+            counting::needs(provider, limit, &windows.loads, workload.need.mix.input_cv, &windows.timeline);
         for ((room, asked), need) in
             room.iter_mut().zip(asked).zip(need).filter(|((_, asked), _)| *asked > 0.0)
         {

@@ -8,7 +8,9 @@ pub use self::{
     ceiling::Ceiling,
     resource::{Kind, Resource, Severity},
 };
-use crate::engine::{design::FleetSize, flow::Overflow, workload::Workload};
+use crate::engine::{
+    design::FleetSize, flow::Overflow, serving::provider::counting::limit_use, workload::Workload,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Alert {
@@ -56,7 +58,8 @@ pub fn resources(workload: &Workload, fleet: FleetSize, overflow: &[Overflow]) -
     for (index, (provider, overflow)) in
         overflows.filter(|(_, (_, overflow))| overflow.mean.len() == need.replicas.len())
     {
-        for (limit, uses) in provider.limit_use(&overflow.mean, need.mix.input_cv, &workload.windows.timeline)
+        for (limit, uses) in
+            limit_use(provider, &overflow.mean, need.mix.input_cv, &workload.windows.timeline)
         {
             resources.push(Resource::new(workload, Kind::Provider { index, limit }, uses));
         }

@@ -6,13 +6,13 @@ use crate::engine::scenario::Settings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tier {
+pub enum LeverKind {
     Fewer,
     Shaped,
     Capacity,
 }
 
-impl Tier {
+impl LeverKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Fewer => "fewer or smaller",
@@ -60,11 +60,11 @@ impl Lever {
         Self::MoreGpus,
     ];
 
-    pub fn tier(self) -> Tier {
+    pub fn kind(self) -> LeverKind {
         match self as usize {
-            place if place < Self::Quota as usize => Tier::Fewer,
-            place if place < Self::SmallerModel as usize => Tier::Shaped,
-            _ => Tier::Capacity,
+            place if place < Self::Quota as usize => LeverKind::Fewer,
+            place if place < Self::SmallerModel as usize => LeverKind::Shaped,
+            _ => LeverKind::Capacity,
         }
     }
 

@@ -4,6 +4,6 @@ mod lever;
 mod pull;
 mod ranking;
 
-pub use lever::{Lever, Tier};
+pub use lever::{Lever, LeverKind};
 pub use pull::{Hindrance, hindrance, pulled};
 pub use ranking::{Change, Effect, RankedLever, Ranking, rank};

@@ -106,8 +106,10 @@ fn another_region(providers: &[Provider]) -> Option<Provider> {
     Some(Provider { name, provisioned: None, ..first.clone() })
 }
 
-/// A fleet that follows a percentile would only swap burst replicas for spares, so there it is the safety factor that
-/// rises. A search would give the spares back, so an open fleet is fixed first.
+/// Adds a tenth more replicas, as spares where it can.
+///
+/// Where a percentile caps the fleet, spares would only take the place of burst replicas, so the safety factor rises
+/// instead. A search would reserve that many fewer, so a fleet that is left to it is fixed first.
 fn add_replicas(settings: &mut Settings, need: &Ranked, design: &Design) {
     let (fleet, replicas) = (&mut settings.fleet, f64::from(design.fleet.max_replicas()));
     let more = ceil_whole(replicas * MORE_GPUS_SHARE).max(1.0);

@@ -6,7 +6,7 @@ use crate::engine::{
 };
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Fit {
+pub struct TierFit {
     pub provider: Provider,
     /// In the order of [`Limit::ALL`].
     pub(super) needs: [f64; Limit::ALL.len()],
@@ -14,7 +14,7 @@ pub struct Fit {
     pub cost_per_month: f64,
 }
 
-impl Fit {
+impl TierFit {
     /// The smallest value of a limit that would refuse nothing.
     pub fn need(&self, limit: Limit) -> f64 {
         self.needs[limit as usize]

@@ -2,13 +2,16 @@
 
 mod fit;
 
-pub use self::fit::Fit;
+pub use self::fit::TierFit;
 use super::{answer::Answer, evaluator::allowed_share, headroom::ceiling, runway::runway};
 use crate::engine::{
     demand::{Load, day::MONTH_S},
     design::FleetSize,
     flow::Overflow,
-    serving::provider::{Limit, Provider, presets::PRESETS},
+    serving::provider::{
+        Limit, Provider, counting,
+        presets::{PRESETS, with_prices_of},
+    },
     stats::{ratio, sort_by},
     workload::Workload,
 };
@@ -25,7 +28,7 @@ pub enum Traffic {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Limits {
     /// The provider in question; one with no limits and no prices if the plan has none.
-    pub fit: Fit,
+    pub fit: TierFit,
     /// Its place in the list, and the fleet before it, if the traffic is that which the plan leaves for it.
     behind: (usize, Option<FleetSize>),
     /// A busy minute over its window's mean: what the target's share of requests needs under the burst setting.
@@ -33,9 +36,9 @@ pub struct Limits {
     /// For each limit that the provider has, its use in each window.
     pub uses: Vec<(Limit, Vec<f64>)>,
     /// The provider on each tier of its vendor, if its limits came from a preset.
-    pub ladder: Vec<Fit>,
+    pub ladder: Vec<TierFit>,
     /// Each model whose vendor publishes its limits, cheapest first, on the smallest tier that passes or else the largest.
-    pub offers: Vec<Fit>,
+    pub offers: Vec<TierFit>,
 }
 
 pub fn limits(workload: &Workload, answer: &Answer, traffic: Traffic) -> Limits {
@@ -93,14 +96,20 @@ impl Offered<'_> {
     /// Bursts matter to a rate, and average out over a day's or a month's allowance.
     fn needs(&self, provider: &Provider, limit: Limit) -> Vec<f64> {
         let loads = if limit.is_allowance() { &self.loads.mean } else { &self.loads.busy };
-        provider.needs(limit, loads, self.workload.need.mix.input_cv, &self.workload.windows.timeline)
+        counting::needs(
+            provider,
+            limit,
+            loads,
+            self.workload.need.mix.input_cv,
+            &self.workload.windows.timeline,
+        )
     }
 
-    fn fit(&self, provider: &Provider) -> Fit {
+    fn fit(&self, provider: &Provider) -> TierFit {
         let counted =
             || self.loads.mean.iter().zip(&self.workload.windows.counted).filter(|(_, counted)| **counted);
         let counted_s = counted().count() as f64 * self.workload.window_s();
-        Fit {
+        TierFit {
             provider: provider.clone(),
             needs: Limit::ALL.map(|limit| self.needs(provider, limit).into_iter().fold(0.0, f64::max)),
             cost_per_month: ratio(
@@ -111,16 +120,19 @@ impl Offered<'_> {
     }
 
     /// A vendor's tiers count alike and cost the same, so their needs are worked out once.
-    fn ladder(&self, mut tiers: impl Iterator<Item = Provider>) -> Vec<Fit> {
+    fn ladder(&self, mut tiers: impl Iterator<Item = Provider>) -> Vec<TierFit> {
         let Some(first) = tiers.next().map(|tier| self.fit(&tier)) else { return Vec::new() };
-        [first.clone()].into_iter().chain(tiers.map(|provider| Fit { provider, ..first.clone() })).collect()
+        [first.clone()]
+            .into_iter()
+            .chain(tiers.map(|provider| TierFit { provider, ..first.clone() }))
+            .collect()
     }
 
-    fn offers(&self, provider: &Provider) -> Vec<Fit> {
+    fn offers(&self, provider: &Provider) -> Vec<TierFit> {
         let mut offers = Vec::new();
         for vendor in &PRESETS.vendors {
             for price in vendor.models.iter().filter_map(|model| PRESETS.price(model)) {
-                let priced = Provider { name: price.name.clone(), ..provider.with_prices_of(price) };
+                let priced = Provider { name: price.name.clone(), ..with_prices_of(provider, price) };
                 let ladder = self.ladder(vendor.tiers_for(&priced));
                 offers.extend(ladder.iter().find(|tier| tier.passes()).or(ladder.last()).cloned());
             }
@@ -132,7 +144,7 @@ impl Offered<'_> {
 
 impl Limits {
     /// The days until the plan's ceiling is reached with the provider on this tier: the runway's own date.
-    pub fn days_until_outgrown(&self, workload: &Workload, tier: &Fit) -> Option<f64> {
+    pub fn days_until_outgrown(&self, workload: &Workload, tier: &TierFit) -> Option<f64> {
         let (index, fleet) = self.behind;
         let on_tier = workload.with_terms(|settings| match settings.providers.get_mut(index) {
             Some(provider) => *provider = tier.provider.clone(),
@@ -141,7 +153,7 @@ impl Limits {
         runway(&on_tier, ceiling(&on_tier, fleet.unwrap_or_default()).as_ref()).runs_out()?.in_days
     }
 
-    pub fn smallest_passing_tier(&self) -> Option<&Fit> {
+    pub fn smallest_passing_tier(&self) -> Option<&TierFit> {
         self.ladder.iter().find(|tier| tier.passes())
     }
 }

@@ -3,7 +3,7 @@
 use crate::engine::{
     design::Purchase,
     scenario::MAX_PROVIDERS,
-    serving::provider::{Units, provisioned::UnitKind},
+    serving::provider::{Units, provisioned::UnitKind, units_for},
     stats::Ranked,
     workload::Workload,
 };
@@ -38,7 +38,7 @@ impl Ladders {
             for (place, kind) in terms.kinds().enumerate().filter(|(_, kind)| kind.units.is_none()) {
                 let loads = workload.windows.counted_loads();
                 let needs =
-                    Ranked::new(loads.map(|load| provider.units_for(&load, workload.window_s())[place]));
+                    Ranked::new(loads.map(|load| units_for(provider, &load, workload.window_s())[place]));
                 let (held, median, peak) =
                     (terms.held_units().counts()[place], needs.percentile(50.0), needs.max());
                 all.push(Ladder { provider: index, place, kind, held, median, peak });

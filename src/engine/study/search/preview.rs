@@ -56,6 +56,6 @@ impl View {
             (_, Some(risks)) => Missed::over(&risks.shares(design, &used)).range.1,
             (own, None) => own,
         };
-        Figures { cost: Cost::of(settings, design.fleet, &used).per_month, missed }
+        Figures { cost: Cost::of(self.sample.workload(), design.fleet, &used).per_month, missed }
     }
 }

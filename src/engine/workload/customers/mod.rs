@@ -152,6 +152,15 @@ pub(super) fn apply_plans(scenario: &Scenario, demand: &mut Demand) {
     }
 }
 
+/// Only the limits, for a demand that goes into a pool. The response to prices is applied to the pool as a whole.
+pub fn apply_rate_limits(scenario: &Scenario, demand: &mut Demand) {
+    let has_limits = !rate_limits(&scenario.settings.business.plans).is_empty();
+    let Some((_, kept)) = has_limits.then(|| CustomerBase::with_limits(scenario)).flatten() else { return };
+    for stream in &mut demand.streams {
+        stream.loads.iter_mut().zip(&kept).for_each(|(load, kept)| *load = *load * *kept);
+    }
+}
+
 /// A plan whose rate limit is not the one that the usage was totalled under. Only the rows can mend that.
 pub fn unapplied_limit(scenario: &Scenario) -> Option<&str> {
     let limits = rate_limits(&scenario.settings.business.plans);

@@ -144,7 +144,7 @@ fn row(study: Ranked, lever: Lever, is_editing: RwSignal<bool>) -> AnyView {
                 <th scope="row">
                     <div class="lever">
                         {control}
-                        <span title=lever.help()>{lever.label()}" "<Badge text=lever.tier().label() /></span>
+                        <span title=lever.help()>{lever.label()}" "<Badge text=lever.kind().label() /></span>
                         <span class="hint">{note}</span>
                     </div>
                 </th>

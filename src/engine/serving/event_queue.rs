@@ -1,9 +1,9 @@
-//! Things to come, earliest first. Those at the same instant keep the order in which they were added.
+//! Events by their time, earliest first. Those at the same instant keep the order in which they were added.
 
 use std::{cmp::Ordering, collections::BinaryHeap};
 
 #[derive(Debug, Clone)]
-pub struct Agenda<T> {
+pub struct EventQueue<T> {
     entries: BinaryHeap<Entry<T>>,
     added: u64,
 }
@@ -15,13 +15,13 @@ struct Entry<T> {
     item: T,
 }
 
-impl<T> Default for Agenda<T> {
+impl<T> Default for EventQueue<T> {
     fn default() -> Self {
         Self { entries: BinaryHeap::new(), added: 0 }
     }
 }
 
-impl<T> Agenda<T> {
+impl<T> EventQueue<T> {
     /// `time_s` is not negative.
     #[inline]
     pub fn push(&mut self, time_s: f64, item: T) {

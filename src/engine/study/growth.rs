@@ -1,4 +1,4 @@
-//! The one future that the budget, the runway and the return share: how fast demand grows, and its level by month.
+//! How fast demand grows, and its level in each month ahead. The budget, the runway and the return all use this one.
 
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -73,14 +73,14 @@ impl Growth {
 
 /// Demand as a multiple of that which is given.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Future {
+pub struct Projection {
     pub growth_per_month: f64,
     runway: RunwaySettings,
     /// The growth that an overlay has put into the demand already.
     included: f64,
 }
 
-impl Future {
+impl Projection {
     pub fn expected(workload: &Workload) -> Self {
         Self::new(workload.settings(), Growth::of(workload).expected())
     }
@@ -90,7 +90,8 @@ impl Future {
         Self { growth_per_month, runway: settings.runway.clone(), included }
     }
 
-    /// So many months after month 1. Demand stays as the overlay has it until growth catches up with that.
+    /// So many months after month 1. The growth overlay has brought some growth forward already, which must not count
+    /// twice: if it holds six months' worth, demand stays level for six months and grows from then on.
     pub fn after(&self, months: f64) -> f64 {
         let ahead = ratio(libm::log(self.included), libm::log1p(self.growth_per_month).abs())
             * self.growth_per_month.signum();

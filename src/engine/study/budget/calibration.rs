@@ -1,4 +1,9 @@
-//! What the plan's own simulation says about trusting the flow model in other months.
+//! How far the flow model can be trusted in later months, which are not simulated.
+//!
+//! Month 1 has been through both evaluators. If the simulator missed twice as many requests there as the flow model,
+//! a later month passes only where the flow model misses half of what the target allows.
+
+use serde::{Deserialize, Serialize};
 
 use crate::engine::{
     design::FleetSize,
@@ -12,11 +17,12 @@ use crate::engine::{
 const LEAST_MISSED_TIMES: f64 = 1.25;
 /// Shares under this part of what the target allows say little, so it is added to both before they are divided.
 const FLOOR: f64 = 0.1;
-/// A month aims for this part of the misses that it may have and that more GPUs could avoid.
+/// On a sample of days a month aims this far from the misses that no fleet avoids toward the most that it may have.
+/// The rest is room for the days that the sample leaves out.
 const AIM: f64 = 0.7;
 
-#[derive(Debug, Clone, Copy)]
-pub struct Standard {
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Calibration {
     /// The flow model's highest missed share over seeds with which a month passes.
     pub limit: f64,
     /// The share that a month aims for on a sample of days.
@@ -26,7 +32,7 @@ pub struct Standard {
     plan_meets_target: bool,
 }
 
-impl Standard {
+impl Calibration {
     pub fn new(evaluator: &Evaluator, plan: &Outcome) -> Self {
         let (settings, sample) = (evaluator.settings(), evaluator.flow.sampled());
         let (allowed, (by_flow, highest)) = (allowed_share(settings), evaluator.by_flow(&plan.design));
