@@ -129,7 +129,6 @@ fn in_month(workload: Workload, month: u32, warnings: &mut Vec<String>) -> Resul
         )
         .into());
     }
-
     if let Some(design) =
         Design::fixed(&workload).filter(|_| month == 1 && orders_follow_from_fleet(settings))
     {

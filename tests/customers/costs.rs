@@ -4,7 +4,7 @@ use loadline::engine::{
     scenario::Scenario,
     study::{
         answer::sketch,
-        customers::{margins, margins_of_all},
+        customers::{CostShares, margins, margins_of_all},
         runner::{InTurn, finish},
     },
     workload::Workload,
@@ -104,7 +104,8 @@ fn over_several_workloads_a_customer_pays_once_and_costs_what_each_serves() {
     let [large, small] = [(dear.as_str(), "large"), (API, "small")]
         .map(|(api, model)| workload(&csv, &[api, THREE_PLANS, &format!("usage.models = ['{model}']")]));
     let whole = workload(&csv, &[API, THREE_PLANS]).scenario;
-    let found = margins_of_all(&whole, &[(&large, &outcome(&large)), (&small, &outcome(&small))]).unwrap();
+    let found =
+        margins_of_all(&whole, &[&large, &small].map(|it| (it, CostShares::of(it, &outcome(it))))).unwrap();
     // A uses 10.95M tokens a month, of which 2.95M are overage.
     assert_close(of(&found, "A").revenue, 22.95, 1e-9);
     assert_close(of(&found, "A").cost, 65.7 + 29.2 + 2.92 + 2.92, 1e-6);

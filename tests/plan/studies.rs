@@ -16,7 +16,7 @@ use loadline::{
     explain::business,
 };
 
-use crate::{API, BY_PERCENTILES, NO_GPUS, common::assert_close, hourly, simulated, studied};
+use crate::{API, BY_PERCENTILES, NO_GPUS, common::assert_close, estimate, hourly, simulated, studied};
 
 fn sourced(need: &[f64], keys: &str) -> Sourcing {
     let (evaluator, plan) = studied(&hourly(need, keys));
@@ -135,4 +135,12 @@ fn every_cost_that_a_study_makes_has_the_years_growth() {
     for outcome in [plan, expected, actual, hindsight, doubled] {
         assert_close(outcome.cost.per_year / outcome.cost.per_month, months, 1e-3);
     }
+}
+
+#[test]
+fn work_that_a_lever_sends_to_the_batch_api_gets_the_discount_once() {
+    let cost = |keys: &str| estimate(&hourly(&[2.0; 4], &format!("{NO_GPUS} {API} {keys}"))).cost;
+    let in_batches = "providers.0.batch_share=0.8 providers.0.batch_discount=0.5";
+    let diverted = cost(&format!("{in_batches} levers.batch_api.interactive_share=0.5")).diverted_per_month;
+    assert_close(diverted, 0.5 * 0.5 * cost("").per_month, 0.005);
 }

@@ -104,3 +104,11 @@ fn units_that_never_pay_are_ordered_once_growth_reaches_the_limits() {
     let fixed = settled(&even(&format!("{keys} @units=0"))).budget;
     assert_eq!(fixed.months()[11].verdict, Verdict::Misses);
 }
+
+#[test]
+fn once_held_units_end_no_order_is_under_the_smallest() {
+    // 200 units of 400 would be full, and so cost 120% of what their tokens do.
+    let answer = settled(&even("@min_units=400 @held.units=400 @held.months_left=2"));
+    assert_eq!(units(&answer.budget)[..2], [400, 400]);
+    assert_eq!(orders(&answer.budget), []);
+}

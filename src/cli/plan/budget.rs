@@ -18,7 +18,6 @@ use crate::output::{columns, lines};
 /// Each with its title.
 pub fn sections(settings: &Settings, found: &Findings) -> [(String, String); 3] {
     let (budget, others) = (&found.answer.budget, &found.other_hardware);
-
     let opening = [explain::summary(budget), explain::commitment(settings, budget)]
         .into_iter()
         .chain(explain::endings(settings, budget));

@@ -35,9 +35,7 @@ impl Pools {
 
     /// What `fleet` fixes under `level` times the demand. A count wins over a percentile, and does not grow.
     pub fn at_level(fleet: &Fleet, need: &Ranked, level: f64) -> Self {
-        let at = |percentile: f64| {
-            if percentile > 0.0 { fleet.replicas_for(level * need.percentile(percentile)) } else { 0 }
-        };
+        let at = |percentile: f64| fleet.replicas_under(level, need, percentile);
         let by_percentile =
             fleet.burst_percentile.map_or(BurstPool::Open, |share| BurstPool::UpTo(at(share)));
         Self {

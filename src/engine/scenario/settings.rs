@@ -83,9 +83,13 @@ impl Fleet {
         whole_replicas(need * self.safety_factor)
     }
 
-    /// Percentile 0 is no replicas at all, however busy the quietest window is.
     pub fn replicas_at(&self, need: &Ranked, percentile: f64) -> u32 {
-        if percentile > 0.0 { self.replicas_for(need.percentile(percentile)) } else { 0 }
+        self.replicas_under(1.0, need, percentile)
+    }
+
+    /// Under `level` times the demand. Percentile 0 is no replicas at all, however busy the quietest window is.
+    pub fn replicas_under(&self, level: f64, need: &Ranked, percentile: f64) -> u32 {
+        if percentile > 0.0 { self.replicas_for(level * need.percentile(percentile)) } else { 0 }
     }
 
     pub fn burst_per_gpu_hour(&self) -> f64 {

@@ -3,7 +3,7 @@
 use super::{
     answer::Answer,
     budget::{self, Budget, Part},
-    customers::{Margins, margins_of_all},
+    customers::{CostShares, Margins, margins_of_all},
     evaluator::Outcome,
 };
 use crate::engine::{
@@ -85,19 +85,16 @@ pub fn largest(all: &[Planned]) -> usize {
 
 /// The margins of the `whole` scenario's customers over all of its workloads.
 pub fn margins_of(whole: &Scenario, all: &[Planned]) -> Option<Margins> {
-    let each: Vec<(Workload, Outcome)> = all.iter().flat_map(with_own_customers).collect();
-    margins_of_all(whole, &each.iter().map(|(workload, outcome)| (workload, outcome)).collect::<Vec<_>>())
+    let each: Vec<(Workload, CostShares)> = all.iter().flat_map(with_own_customers).collect();
+    margins_of_all(whole, &each.iter().map(|(workload, cost)| (workload, *cost)).collect::<Vec<_>>())
 }
 
 /// The unit itself, or for a pool that is a sum each of its workloads with its share of the cost.
-fn with_own_customers(planned: &Planned) -> Vec<(Workload, Outcome)> {
-    let outcome = planned.answer.outcome;
+fn with_own_customers(planned: &Planned) -> Vec<(Workload, CostShares)> {
+    let cost = CostShares::of(planned.workload, &planned.answer.outcome);
     if !planned.unit.is_sum {
-        return vec![(planned.workload.clone(), outcome)];
+        return vec![(planned.workload.clone(), cost)];
     }
-    let member = |(member, share): (&Member, f64)| {
-        let cost = Cost::weighted_sum(&[(outcome.cost, share)]);
-        (Workload::new(&member.scenario, None), Outcome { cost, ..outcome })
-    };
+    let member = |(member, share): (&Member, f64)| (Workload::new(&member.scenario, None), cost.times(share));
     planned.unit.members.iter().zip(planned.unit.shares()).map(member).collect()
 }

@@ -7,7 +7,7 @@ use crate::engine::{
         lever::{ListPrice, Quota},
     },
     scenario::{Scenario, Settings},
-    serving::settings::OverQuota,
+    serving::{provider::Provider, settings::OverQuota},
 };
 
 const SHORT_STEPS_S: [u32; 5] = [60, 300, 900, 3_600, 86_400];
@@ -53,11 +53,12 @@ pub fn in_steps(scenario: &Scenario, step_s: u32) -> Demand {
     let baseline = source.baseline(&given, settings);
     let mut demand = source.refine(given, settings, step_s.max(1));
     overlays.apply(&mut demand, baseline, levers.delays());
-    let list_price = scenario
+    // A lever takes its own part off the list price, so the provider's batch discount must not come off too.
+    let listed = scenario
         .settings
         .first_by_token()
-        .map(|index| &providers[index])
-        .map(|provider| |load: &Load| provider.cost(load));
+        .map(|first| Provider { batch_share: 0.0, ..providers[first].clone() });
+    let list_price = listed.as_ref().map(|provider| |load: &Load| provider.cost(load));
     levers.apply(&mut demand, list_price.as_ref().map(|price| price as ListPrice));
     let measured = scenario.profile.as_ref().and_then(|profile| profile.burstiness);
     demand.burstiness = settings.burst.resolve(measured, settings.scale);

@@ -177,7 +177,6 @@ fn read(text: &str, tenants: &[String]) -> Result<Vec<Subscriber>, Problem> {
         rows().map(|(_, cells)| without_currency(&cell(cells, columns.revenue))).collect();
     let decimal = Decimal::shown(amounts.iter().map(String::as_str), b';').unwrap_or(table.decimal);
     let revenue_name = columns.revenue.map_or("", |column| &header[column]);
-
     let (mut list, mut lines, mut plans) = (Vec::new(), HashMap::default(), HashSet::default());
     for ((line, cells), amount) in rows().zip(&amounts) {
         let refuse = |problem: String| Err(refusal(format!("line {line}: {problem}")));

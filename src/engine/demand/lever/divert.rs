@@ -6,7 +6,7 @@ use crate::engine::{
     words,
 };
 
-/// What the first provider would charge for a load.
+/// What the first provider would charge for a load, with no batch discount.
 pub type ListPrice<'a> = &'a dyn Fn(&Load) -> f64;
 
 /// Batch prices, where vendors list them, are half.

@@ -150,7 +150,9 @@ impl Open {
         let peak = needed_at_peak(evaluator.workload(), provider);
         let shape = if own.units > 0 { own.counts().map(f64::from) } else { peak };
         let (output_per_unit, step) = (ratio(shape[1], shape[0]), u64::from(terms.unit_step));
-        let least = if terms.held_units().is_none() { u64::from(terms.min_units) } else { step };
+        // Only units that are held throughout keep every later order above the vendor's smallest.
+        let is_topped_up = !terms.held_in(u32::MAX).is_none();
+        let least = if is_topped_up { step } else { u64::from(terms.min_units) };
         let quote = Quote {
             name: String::new(),
             months: terms.term_months.max(1),

@@ -40,13 +40,24 @@ impl CostShares {
         };
         Self { by_tokens: (cost.per_month - on_gpus).max(0.0), by_replica_time: on_gpus - by_peak, by_peak }
     }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self {
+            by_tokens: self.by_tokens * factor,
+            by_replica_time: self.by_replica_time * factor,
+            by_peak: self.by_peak * factor,
+        }
+    }
+
+    fn total(self) -> f64 {
+        self.by_tokens + self.by_replica_time + self.by_peak
+    }
 }
 
 /// A month's cost of each of `base`'s accounts, over all the workloads that serve them.
-pub(super) fn costs(base: &CustomerBase, planned: &[(&Workload, &Outcome)]) -> (Vec<f64>, CostShares) {
+pub(super) fn costs(base: &CustomerBase, planned: &[(&Workload, CostShares)]) -> (Vec<f64>, CostShares) {
     let (mut costs, mut total) = (vec![0.0; base.roster.accounts.len()], CostShares::default());
-    for (workload, outcome) in planned {
-        let shares = CostShares::of(workload, outcome);
+    for &(workload, shares) in planned {
         total.by_tokens += shares.by_tokens;
         total.by_replica_time += shares.by_replica_time;
         total.by_peak += shares.by_peak;
@@ -60,7 +71,7 @@ pub(super) fn costs(base: &CustomerBase, planned: &[(&Workload, &Outcome)]) -> (
                     Some(_) => carry_over(own, each, base, &mut costs),
                 }
             }
-            None => _ = spread(outcome.cost.per_month, base, |_| true, &mut costs),
+            None => _ = spread(shares.total(), base, |_| true, &mut costs),
         }
     }
     (costs, total)

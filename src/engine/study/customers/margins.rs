@@ -154,11 +154,11 @@ impl Margins {
 
 /// `None` where nothing says who the customers are.
 pub fn margins(workload: &Workload, outcome: &Outcome) -> Option<Margins> {
-    margins_of_all(&workload.scenario, &[(workload, outcome)])
+    margins_of_all(&workload.scenario, &[(workload, CostShares::of(workload, outcome))])
 }
 
 /// Each customer pays once, and costs what they do in every workload of a `whole` scenario.
-pub fn margins_of_all(whole: &Scenario, planned: &[(&Workload, &Outcome)]) -> Option<Margins> {
+pub fn margins_of_all(whole: &Scenario, planned: &[(&Workload, CostShares)]) -> Option<Margins> {
     let tokens = || planned.iter().map(|(workload, _)| (workload.tokens_per_month(), &workload.scenario));
     let base = match tokens().max_by(|a, b| a.0.total_cmp(&b.0)).filter(|_| whole.profile.is_none()) {
         // Each workload has an estimate of its own, and the largest stands for the customers of all.
