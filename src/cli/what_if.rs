@@ -16,7 +16,7 @@ use loadline::{
         workload::Workload,
     },
     explain::{
-        answer, caveats,
+        answer, assumed, caveats,
         demand::{self, WorkedSum},
         levers, stress,
     },
@@ -86,8 +86,11 @@ fn run_one(args: &Args, workload: Workload) -> Result<Output> {
 fn demand_text(workload: &Workload, figures: &Figures, sums: &[WorkedSum]) -> String {
     let rows = demand::figures(figures).map(|(label, value)| vec![label.to_owned(), value]);
     let sums = sums.iter().map(|sum| format!("{} {}", sum.result, sum.caveat));
-    let notes: String =
-        workload.demand.assumptions.iter().cloned().chain(sums).map(|note| format!("  {note}\n")).collect();
+    let notes: String = assumed::of_demand(&workload.demand)
+        .into_iter()
+        .chain(sums)
+        .map(|note| format!("  {note}\n"))
+        .collect();
     format!("Demand\n{}{notes}", columns(&rows))
 }
 

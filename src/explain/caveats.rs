@@ -91,14 +91,14 @@ pub fn assumptions(workload: &Workload) -> Vec<String> {
 /// For a workload whose log, if it has one, is held elsewhere.
 pub fn assumptions_given(workload: &Workload, is_replayed: bool) -> Vec<String> {
     let (settings, demand) = (workload.settings().reopened(), &workload.demand);
-    let mut assumptions = demand.assumptions.clone();
+    let mut assumptions = super::assumed::of_demand(demand);
     let window = workload.scenario.window();
     if let Some(asked) = settings.demand.window.filter(|asked| *asked != window) {
         assumptions.push(format!("The sizing window is {window}, since {asked} is finer than the data and would make too many windows."));
     }
     assumptions.push(match is_replayed {
         true => "Arrivals are replayed from the request log.".to_owned(),
-        false => format!("Arrivals {}.", demand.burstiness.describe()),
+        false => format!("Arrivals {}.", super::assumed::bursts(&demand.burstiness)),
     });
     assumptions.extend(super::cache::assumptions(workload));
     assumptions.extend(super::budget::assumptions(workload));

@@ -3,6 +3,7 @@
 pub mod alternatives;
 pub mod answer;
 pub mod arithmetic;
+pub mod assumed;
 pub mod bill;
 pub mod borrowed;
 pub mod budget;

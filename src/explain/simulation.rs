@@ -163,7 +163,9 @@ pub fn notes(report: &Report) -> Vec<String> {
         words::plural(report.requests.offered as f64, "request")
     )];
     notes.push(match report.burstiness {
-        Some(burstiness) => format!("Arrivals are synthetic, and assumed to {}.", burstiness.describe()),
+        Some(burstiness) => {
+            format!("Arrivals are synthetic, and assumed to {}.", super::assumed::bursts(&burstiness))
+        }
         None => "Arrivals are replayed from the request log.".to_owned(),
     });
     if report.cached_share > 0.0 {

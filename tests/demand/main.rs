@@ -60,5 +60,6 @@ fn assert_same_load(found: Load, expected: Load) {
 
 #[track_caller]
 fn assert_assumes(demand: &Demand, words: &str) {
-    assert!(demand.assumptions.iter().any(|text| text.contains(words)), "{words}: {:?}", demand.assumptions);
+    let assumed = loadline::explain::assumed::of_demand(demand);
+    assert!(assumed.iter().any(|text| text.contains(words)), "{words}: {assumed:?}");
 }

@@ -1,5 +1,6 @@
 //! Demand over time, over the week and over an assumed day.
 
+use crate::explain::assumed;
 use crate::{
     chart::{Axis, Chart, Ink, Series, Shade, Unit},
     engine::{
@@ -110,7 +111,7 @@ pub fn day_shape(shape: &DayShape) -> Chart {
 pub fn day_shape_caption(shape: &DayShape) -> String {
     format!(
         "The usage does not say which hours are busy. Assuming {} makes the busiest hour {} the day's mean. Change it under Demand, in the inputs.",
-        shape.describe(),
+        assumed::day_shape(shape),
         words::times(shape.peak_over_mean())
     )
 }

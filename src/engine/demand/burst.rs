@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{
     param::{Param, choice, section},
     stats::{normal_cdf, normal_quantile, ratio},
-    words,
 };
 
 /// Bursts are measured against, and add up to, the mean of this long.
@@ -128,15 +127,6 @@ impl Burstiness {
             probability => normal_cdf(normal_quantile(probability) - sigma),
         };
         (0..count as u32).map(|spell| count * (load_below(spell + 1) - load_below(spell))).collect()
-    }
-
-    /// The assumption in words, to follow "Arrivals".
-    pub fn describe(&self) -> String {
-        if self.variation == 0.0 {
-            return "come at a steady rate (Poisson)".to_owned();
-        }
-        let (spread, length) = (words::percent(self.variation), words::duration(self.duration_s));
-        format!("stray from their hourly mean by {spread}, in spells of {length}")
     }
 
     /// The share of time that has traffic, and the lognormal's sigma then.

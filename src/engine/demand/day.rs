@@ -1,9 +1,6 @@
 //! How a day's volume is spread over its hours.
 
-use crate::engine::{
-    param::{Param, section},
-    words,
-};
+use crate::engine::param::{Param, section};
 
 pub const HOUR_S: f64 = 3_600.0;
 pub const DAY_S: f64 = 86_400.0;
@@ -48,16 +45,6 @@ impl DayShape {
     /// The busiest hour over the day's mean.
     pub fn peak_over_mean(&self) -> f64 {
         24.0 * self.hourly_shares().into_iter().fold(0.0, f64::max)
-    }
-
-    /// `75% of a day's volume in the 9 hours from 09:00`.
-    pub fn describe(&self) -> String {
-        if self.business_hours == 24 {
-            return "a day with no night".to_owned();
-        }
-        let share = words::percent(self.business_share);
-        let hours = words::plural(f64::from(self.business_hours), "hour");
-        format!("{share} of a day's volume in the {hours} from {:02}:00", self.start_hour)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Demand from imported usage, with what the files do not say assumed in plain view.
 
 use super::{
-    Demand, Load, Profile, Share, Stream, regrid::Within, settings::Assumed, sizes::lognormal_sizes,
+    Assumption, Demand, Load, Profile, Share, Stream, regrid::Within, settings::Assumed,
+    sizes::lognormal_sizes,
 };
-use crate::engine::{param::Span, stats::ratio, words};
+use crate::engine::{param::Span, stats::ratio};
 
 impl Profile {
     /// Whether its totals are too coarse to show the hours of a day.
@@ -65,22 +66,16 @@ impl Profile {
         load
     }
 
-    fn size_assumption(&self, assumed: &Assumed) -> Option<String> {
-        let figures = [
-            (self.has_requests, "request counts"),
-            (self.has_input, "prompt tokens"),
-            (self.has_output, "answer tokens"),
-        ];
-        let lacking: Vec<&str> = figures.iter().filter(|(has, _)| !has).map(|(_, name)| *name).collect();
-        let input = format!("{} tokens in", words::count(assumed.input_tokens));
-        let output = format!("{} tokens out", words::count(assumed.output_tokens));
-        let size = match (self.has_requests, self.has_input, self.has_output) {
-            (true, true, true) => return None,
-            (true, false, true) => input,
-            (true, true, false) => output,
-            _ => format!("{input} and {output}"),
-        };
-        Some(format!("The usage has no {}, so a request is assumed to have {size}.", lacking.join(" or ")))
+    fn size_assumption(&self, assumed: &Assumed) -> Option<Assumption> {
+        let (&Self { has_requests, has_input, has_output, .. }, &Assumed { input_tokens, output_tokens, .. }) =
+            (self, assumed);
+        self.needs_request_size().then_some(Assumption::RequestSize {
+            has_requests,
+            has_input,
+            has_output,
+            input_tokens,
+            output_tokens,
+        })
     }
 
     /// Moves its `demand` to steps of `step_s`, and says what that takes for granted.
@@ -89,21 +84,14 @@ impl Profile {
         if step_s >= bucket_s {
             return demand.with_step(step_s, Within::Even);
         }
-        let bucket = words::stretch(f64::from(bucket_s));
         if !self.needs_day_shape() {
             // A log's own requests are replayed, whatever the steps of its totals.
             if !self.from_log {
-                demand.assumptions.push(format!(
-                    "The usage has totals for every {bucket}. Inside each, load is assumed to be even but for the burst setting."
-                ));
+                demand.assumptions.push(Assumption::EvenBuckets { bucket_s });
             }
             return demand.with_step(step_s, Within::Even);
         }
-        demand.assumptions.push(format!(
-            "The usage has totals for every {bucket}, so the shape of the day is assumed: {}, which makes the busiest hour {} the day's mean.",
-            assumed.day.describe(),
-            words::times(assumed.day.peak_over_mean()),
-        ));
+        demand.assumptions.push(Assumption::DayShape { bucket_s, day: assumed.day.clone() });
         demand
             .with_step(Span::HOUR.seconds(), Within::Day(&assumed.day.hourly_shares()))
             .with_step(step_s, Within::Ramp)

@@ -1,5 +1,6 @@
 //! What users ask for: imported usage, estimates without a file, overlays and levers.
 
+mod assumption;
 pub mod burst;
 pub mod day;
 pub mod estimate;
@@ -21,6 +22,7 @@ mod timeline;
 pub mod usage;
 mod windows;
 
+pub use assumption::Assumption;
 pub use burst::Burstiness;
 pub use held_back::{HeldBack, Hold};
 pub use load::Load;

@@ -1,7 +1,7 @@
 //! Demand as sizing and simulation see it, whether it began as a file or as an estimate.
 
 use super::{
-    Burstiness, HeldBack, Load, RequestSize, Timeline,
+    Assumption, Burstiness, HeldBack, Load, RequestSize, Timeline,
     sharing::{Reuse, Sharing},
 };
 use crate::engine::{param::choice, stats::ratio};
@@ -20,8 +20,7 @@ pub struct Demand {
     /// The tenants that are followed by name. Everyone else has the next index.
     pub tenants: Vec<String>,
     pub burstiness: Burstiness,
-    /// What was assumed to get here, in sentences.
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     /// The multipliers of a quick estimate. The loads already hold them.
     pub margins: Option<Margins>,
     pub held_back: HeldBack,

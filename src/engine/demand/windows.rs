@@ -1,7 +1,7 @@
 //! Demand by the sizing window, and which windows count.
 
-use super::{Demand, Load, Timeline};
-use crate::engine::{stats::ratio, words};
+use super::{Assumption, Demand, Load, Timeline};
+use crate::engine::stats::ratio;
 
 /// Demand by the sizing window. A step that is missing or only partly covered does not count.
 #[derive(Debug, Clone, PartialEq)]
@@ -63,10 +63,6 @@ impl Demand {
         windows.counted[step] = true;
         windows.loads[step] = windows.loads[step] * factor;
         let window_s = f64::from(self.timeline.step_s);
-        self.assumptions.push(format!(
-            "The demand fills no whole window of {}, so the rate over the fullest {} stands for one. Choose a shorter window to see percentiles.",
-            words::duration(window_s),
-            words::duration(window_s * share.max(0.0)),
-        ));
+        self.assumptions.push(Assumption::NoWholeWindow { covered_s: window_s * share.max(0.0) });
     }
 }

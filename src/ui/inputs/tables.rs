@@ -1,6 +1,7 @@
 //! Tables and lists of inputs: the main ones in view, the rest folded.
 
 use loadline::engine::param::{Kind, Prominence};
+use loadline::explain::assumed;
 use serde_json::{Value, json};
 
 use super::{conditions::shown_when, field::Field, number::number, plain, providers::provider_controls};
@@ -159,7 +160,7 @@ fn item_controls(list_key: &str, index: usize) -> Option<AnyView> {
     let note = move || {
         let scenario = app().scenario.read();
         let estimate = scenario.settings.demand.estimate.as_ref()?;
-        Some(estimate.describe_feature(estimate.features.get(index)?))
+        Some(assumed::feature(estimate, estimate.features.get(index)?))
     };
     match list_key {
         "providers" => Some(provider_controls(index)),

@@ -1,5 +1,6 @@
 //! What the last import read, skipped and assumed, and its questions.
 
+use loadline::explain::assumed;
 use std::sync::Arc;
 
 use loadline::{
@@ -87,7 +88,7 @@ fn card(imports: Imports, import: Import) -> AnyView {
     };
     let warnings = Memo::new(move |_| warnings(&import.read()));
     let assumptions = Memo::new(move |_| {
-        [app().workload.read().demand.assumptions.clone(), report.read().notes()].concat()
+        [assumed::of_demand(&app().workload.read().demand), report.read().notes()].concat()
     });
     view! {
         <div data-testid="import-report" class="import-report" class:brief=move || brief.get() hidden=move || brief.is_away_from(Topic::Usage)>

@@ -4,6 +4,7 @@
 //! customers costs nothing.
 
 use crate::engine::{
+    demand::Assumption,
     param::{Param, choice, section},
     stats::{nearest_rank, normal_cdf, normal_quantile},
 };
@@ -67,10 +68,8 @@ impl Customers {
         self.share_at_rank(self.count - nearest_rank(percentile, self.count as usize) as u32)
     }
 
-    /// Says so when the top customers were asked to use less than their number.
-    pub(super) fn contradiction(&self) -> Option<String> {
-        (self.spread == Spread::PowerLaw && self.top_usage < self.top_share).then(|| {
-            "The top customers cannot use less than an even share, so all customers are taken to be alike.".to_owned()
-        })
+    pub(super) fn contradiction(&self) -> Option<Assumption> {
+        (self.spread == Spread::PowerLaw && self.top_usage < self.top_share)
+            .then_some(Assumption::CustomersAlike)
     }
 }

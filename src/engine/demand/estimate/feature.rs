@@ -1,9 +1,8 @@
 //! One thing that customers do with the model: a feature, or an agent.
 
 use crate::engine::{
-    demand::{CallChain, Class, Load, sharing::Sharing},
+    demand::{Assumption, CallChain, Class, Load, sharing::Sharing},
     param::{Param, section},
-    words,
 };
 
 section! {
@@ -94,19 +93,13 @@ impl Feature {
         call * self.chain().map_or(self.calls_per_action, mean_calls)
     }
 
-    /// Says so when its figures cannot all hold.
-    pub(super) fn contradiction(&self) -> Option<String> {
+    /// What gives way where its figures cannot all hold.
+    pub(super) fn contradiction(&self) -> Option<Assumption> {
+        let (feature, total) = (self.name.clone(), self.task_shares());
         if self.system_prompt_tokens > self.input_tokens {
-            let name = &self.name;
-            return Some(format!(
-                "The system prompt of \"{name}\" is longer than its prompt, so it is cut to that."
-            ));
+            return Some(Assumption::SystemPromptCut { feature });
         }
-        let total = self.task_shares();
-        let outcome = if total > 0.0 { "they are scaled to 100%" } else { "its calls an action are used" };
-        (!self.tasks.is_empty() && (total - 1.0).abs() > 1e-6).then(|| {
-            let total = words::percent(total);
-            format!("The shares of tasks in \"{}\" add up to {total}, so {outcome}.", self.name)
-        })
+        (!self.tasks.is_empty() && (total - 1.0).abs() > 1e-6)
+            .then_some(Assumption::TaskShares { feature, total })
     }
 }

@@ -6,13 +6,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{Customers, Feature};
 use crate::engine::{
     demand::{
-        Demand, Load, Share, Stream, Timeline,
+        Assumption, Demand, Load, Share, Stream, Timeline,
         day::{DAY_S, DayShape, MONTH_S},
         sizes::growing_sizes,
     },
     param::{Param, section},
     stats::ratio,
-    words,
 };
 
 /// As many as an import follows by name.
@@ -51,32 +50,8 @@ impl Estimate {
         self.features.iter().map(|feature| self.weekday_of(feature)).sum()
     }
 
-    fn weekday_of(&self, feature: &Feature) -> Load {
+    pub fn weekday_of(&self, feature: &Feature) -> Load {
         feature.action() * (feature.actions_per_day * self.customers.equivalent_count())
-    }
-
-    /// What the p50, p90, p95 and p99 customer use.
-    pub fn describe_customers(&self) -> String {
-        let tokens = self.weekday().tokens();
-        let at = |percentile: f64| {
-            format!(
-                "p{percentile} {}",
-                words::compact(tokens * self.customers.share_at_percentile(percentile))
-            )
-        };
-        format!("A customer's tokens on a weekday: {}.", [50.0, 90.0, 95.0, 99.0].map(at).join(", "))
-    }
-
-    /// What one of its features weighs.
-    pub fn describe_feature(&self, feature: &Feature) -> String {
-        let (action, noun) = (feature.action(), if feature.chain().is_some() { "task" } else { "action" });
-        format!(
-            "A mean {noun}: {} {}, {} tokens. In all, {} of tokens.",
-            words::number(action.requests),
-            if action.requests == 1.0 { "call" } else { "calls" },
-            words::compact(action.tokens()),
-            words::percent(ratio(self.weekday_of(feature).tokens(), self.weekday().tokens())),
-        )
     }
 
     pub(in crate::engine::demand) fn demand(&self) -> Demand {
@@ -102,13 +77,9 @@ impl Estimate {
         }
     }
 
-    fn assumptions(&self) -> Vec<String> {
-        let basis = format!(
-            "Demand is an estimate: {} over {}, with {}.",
-            words::plural(f64::from(self.customers.count), "customer"),
-            words::plural(f64::from(self.days), "day"),
-            self.day.describe(),
-        );
+    fn assumptions(&self) -> Vec<Assumption> {
+        let basis =
+            Assumption::Estimate { customers: self.customers.count, days: self.days, day: self.day.clone() };
         let contradictions = self.features.iter().filter_map(Feature::contradiction);
         [basis].into_iter().chain(self.customers.contradiction()).chain(contradictions).collect()
     }

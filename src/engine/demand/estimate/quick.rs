@@ -2,11 +2,10 @@
 
 use crate::engine::{
     demand::{
-        Demand, Load, Margins, Stream, Timeline,
+        Assumption, Demand, Load, Margins, Stream, Timeline,
         day::{DAY_S, HOUR_S, MONTH_S, peaked_day},
     },
     param::{Param, choice, section},
-    words,
 };
 
 section! {
@@ -80,21 +79,8 @@ impl Quick {
         }
     }
 
-    fn assumption(&self) -> String {
-        let shape = if self.peak_multiplier > 1.0 {
-            format!("peaking at {} the mean for two hours a day", words::times(self.peak_multiplier))
-        } else {
-            "the same at every hour".to_owned()
-        };
-        let buffer = if self.growth_buffer > 0.0 {
-            format!(" plus {} for growth", words::percent(self.growth_buffer))
-        } else {
-            String::new()
-        };
-        format!(
-            "Demand is an estimate: {} requests {}{buffer}, {shape}.",
-            words::number(self.requests),
-            self.per.label()
-        )
+    fn assumption(&self) -> Assumption {
+        let &Self { requests, per, peak_multiplier, growth_buffer, .. } = self;
+        Assumption::Quick { requests, per: per.label(), peak_multiplier, growth_buffer }
     }
 }

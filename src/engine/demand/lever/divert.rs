@@ -1,10 +1,7 @@
 //! Work that leaves the plan's tiers and is paid for by the token.
 
 use super::{BatchApi, SmallerModel, by_class};
-use crate::engine::{
-    demand::{Demand, Hold, Load, SideStream, Stream, day::HOUR_S},
-    words,
-};
+use crate::engine::demand::{Assumption, Demand, Hold, Load, SideStream, Stream, day::HOUR_S};
 
 /// What the first provider would charge for a load, with no batch discount.
 pub type ListPrice<'a> = &'a dyn Fn(&Load) -> f64;
@@ -54,22 +51,17 @@ impl Service<'_> {
     fn divert(&self, demand: &mut Demand, share_of: impl Fn(&Stream) -> f64) -> f64 {
         let name = self.name;
         if self.cost(&Load::default()).is_none() {
-            demand.assumptions.push(format!(
-                "The {name} takes no work, since it has no price. Type its input and output prices, or add an API provider."
-            ));
+            demand.assumptions.push(Assumption::Unpriced { service: name });
             return 0.0;
         }
         let taken = demand.take(name, share_of);
         let costs = taken.loads.iter().filter_map(|load| self.cost(load)).collect();
         demand.side_streams.push(SideStream { name, costs });
-        let price = match self.input_per_million.and(self.output_per_million) {
-            Some(_) => String::new(),
-            None => format!(
-                " to charge {} of the first provider's prices and",
-                words::percent(self.share_of_list)
-            ),
-        };
-        demand.assumptions.push(format!("The {name} is assumed{price} to take all that it is sent."));
+        let is_typed = self.input_per_million.and(self.output_per_million).is_some();
+        demand.assumptions.push(Assumption::Diverted {
+            service: name,
+            share_of_list: (!is_typed).then_some(self.share_of_list),
+        });
         taken.total().requests
     }
 

@@ -5,10 +5,9 @@ use super::{
     defer::{MAX_SLOTS, water_level},
 };
 use crate::engine::{
-    demand::{Demand, Hold, Load, Stream, pulse::Delays, regrid::Within},
+    demand::{Assumption, Demand, Hold, Load, Stream, pulse::Delays, regrid::Within},
     param::Span,
     stats::ratio,
-    words,
 };
 
 const STREAM_NAME: &str = "Staggered jobs";
@@ -54,10 +53,7 @@ impl Stagger {
         let asked = self.under_use * busiest_hour_per_step(demand, jobs);
         let limit = asked.max(water_level(&heights, work.tokens()));
         if limit > asked {
-            demand.assumptions.push(format!(
-                "Staggered jobs do not all fit under {} of the busiest hour, so the limit is raised until they do.",
-                words::percent(self.under_use)
-            ));
+            demand.assumptions.push(Assumption::StaggerLimitRaised { under_use: self.under_use });
         }
         // The first lap finds the backlog that the period starts with, and the second ends on the same.
         let mut backlog = Load::default();

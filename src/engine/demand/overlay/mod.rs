@@ -8,8 +8,7 @@ mod surge;
 pub use baseline::Baseline;
 pub use settings::{BatchWindow, Cascade, Days, Growth, NewCustomer, Overlays, Surge};
 
-use super::{Demand, Share, Stream, day::HOUR_S, pulse::Delays};
-use crate::engine::words;
+use super::{Assumption, Demand, Share, Stream, day::HOUR_S, pulse::Delays};
 
 /// The median of 100 customers with a lognormal spread of sigma 1.5: exp(-1.5² / 2) / 100.
 const ASSUMED_MEDIAN_SHARE: f64 = 0.003_25;
@@ -54,12 +53,11 @@ impl Growth {
         for stream in &mut demand.streams {
             stream.change(|load| load * factor);
         }
-        demand.assumptions.push(format!(
-            "Demand is {} today's, after {} months of {} growth.",
-            words::times(factor),
-            words::number(self.months),
-            words::percent(self.per_month),
-        ));
+        demand.assumptions.push(Assumption::Growth {
+            factor,
+            months: self.months,
+            per_month: self.per_month,
+        });
     }
 }
 
@@ -90,28 +88,14 @@ impl NewCustomer {
         demand.streams.extend(streams);
         demand.tenants.push(self.name.clone());
 
-        let mut note = format!("{} adds {} to the demand", self.name, words::percent(share));
-        if self.share_of_demand.is_none() && baseline.median_customer_share.is_none() {
-            let median = words::percent(median_share);
-            note += &format!(
-                ". The demand names no customers, so the median one is assumed to use {median} of it"
-            );
-        }
-        demand.note_overlay(
-            "The new customer",
-            stay_s.0 < demand.covered_s.1 && stay_s.1 > demand.covered_s.0,
-            note,
-        );
-    }
-}
-
-impl Demand {
-    /// States what an overlay did, or that it missed the period.
-    fn note_overlay(&mut self, subject: &str, is_in_period: bool, effect: String) {
-        self.assumptions.push(if is_in_period {
-            effect + "."
-        } else {
-            format!("{subject} falls outside the period and changes nothing. Give it another day or hour.")
+        let is_assumed = self.share_of_demand.is_none() && baseline.median_customer_share.is_none();
+        demand.assumptions.push(match stay_s.0 < demand.covered_s.1 && stay_s.1 > demand.covered_s.0 {
+            true => Assumption::NewCustomer {
+                name: self.name.clone(),
+                share,
+                assumed_median: is_assumed.then_some(median_share),
+            },
+            false => Assumption::OutsidePeriod { overlay: "New customer" },
         });
     }
 }

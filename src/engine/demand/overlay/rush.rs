@@ -1,10 +1,7 @@
 //! Work that all starts at one hour of the day: a feature cascade or a batch window.
 
 use super::{Baseline, BatchWindow, Cascade, Days};
-use crate::engine::{
-    demand::{Class, Demand, Load, Stream, day::DAY_S, pulse::Delays},
-    words,
-};
+use crate::engine::demand::{Assumption, Class, Demand, Load, Stream, day::DAY_S, pulse::Delays};
 
 const DEFAULT_REQUESTS_PER_CLICK: f64 = 400.0;
 const DEFAULT_BATCH_SHARE_OF_DAY: f64 = 0.1;
@@ -73,9 +70,16 @@ impl Rush {
         for due_s in self.due_times(demand) {
             self.lay(demand, due_s, &mut shares);
         }
-        let subject = format!("The {}", self.name.to_lowercase());
-        let is_in_period = shares.iter().any(|share| *share > 0.0);
-        demand.note_overlay(&subject, is_in_period, self.effect(demand, &subject));
+        demand.assumptions.push(match shares.iter().any(|share| *share > 0.0) {
+            true => Assumption::Rush {
+                name: self.name,
+                requests: self.load.requests,
+                length_s: self.length_s,
+                start_s: demand.instant_s(1, self.hour),
+                days: self.days.label(),
+            },
+            false => Assumption::OutsidePeriod { overlay: self.name },
+        });
         demand.streams.push(Stream {
             class: self.class,
             sizes: demand.streams.first().map(|stream| stream.sizes.clone()).unwrap_or_default(),
@@ -104,22 +108,5 @@ impl Rush {
                 *share += self.delays.share_between(self.length_s, from_s - due_s, to_s - due_s);
             }
         }
-    }
-
-    fn effect(&self, demand: &Demand, subject: &str) -> String {
-        let mut text = format!(
-            "{subject} adds {} requests in {} from {} ({})",
-            words::compact(self.load.requests),
-            words::duration(self.length_s),
-            demand.timeline.clock.time_of_day(demand.instant_s(1, self.hour)),
-            self.days.label().to_lowercase(),
-        );
-        let step_s = f64::from(demand.timeline.step_s);
-        if self.length_s < step_s {
-            let step = words::duration(step_s);
-            text +=
-                &format!(". Windows of {step} average that out: shorten the sizing window to size for it");
-        }
-        text
     }
 }

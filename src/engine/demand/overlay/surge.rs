@@ -1,10 +1,7 @@
 //! A surge: demand climbs to a multiple of normal, holds, and falls back.
 
 use super::{Baseline, Surge};
-use crate::engine::{
-    demand::{Demand, pulse::ramp_area},
-    words,
-};
+use crate::engine::demand::{Assumption, Demand, pulse::ramp_area};
 
 impl Surge {
     pub(super) fn apply(&self, demand: &mut Demand, baseline: &Baseline) {
@@ -20,14 +17,11 @@ impl Surge {
                 *load = load.with_prompts_scaled(factor(self.prompt_multiple)) * factor(self.multiple);
             }
         }
-        let effect = format!(
-            "A surge from {} reaches {} normal and holds for {}",
-            timeline.clock.instant(start_s),
-            words::times(self.multiple),
-            words::duration(self.hold_minutes * 60.0),
-        );
         let is_in_period = start_s < demand.covered_s.1 && start_s + self.length_s() >= demand.covered_s.0;
-        demand.note_overlay("The surge", is_in_period, effect);
+        demand.assumptions.push(match is_in_period {
+            true => Assumption::Surge { start_s, multiple: self.multiple, hold_s: self.hold_minutes * 60.0 },
+            false => Assumption::OutsidePeriod { overlay: "Surge" },
+        });
     }
 
     fn start_s(&self, demand: &Demand, baseline: &Baseline) -> f64 {

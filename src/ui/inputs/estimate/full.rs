@@ -1,6 +1,9 @@
 //! The inputs of the full estimate.
 
-use loadline::engine::demand::estimate::{Estimate, Feature};
+use loadline::{
+    engine::demand::estimate::{Estimate, Feature},
+    explain::assumed,
+};
 
 use crate::{
     inputs::tables::{Input, Inputs},
@@ -21,7 +24,7 @@ const WEEK_KEYS: [&str; 7] = [
 pub fn inputs() -> AnyView {
     let customers = view! {
         <Inputs table="demand.estimate.customers" />
-        <p class="hint estimate-note">{of_estimate(Estimate::describe_customers)}</p>
+        <p class="hint estimate-note">{of_estimate(assumed::customers)}</p>
     };
     let count = of_estimate(|estimate| estimate.features.len());
     let add_agent = move |_| {
