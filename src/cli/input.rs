@@ -1,5 +1,6 @@
 //! The scenario, files and overrides that the planning commands share.
 
+use loadline::engine::demand::usage::within_limits;
 use std::{
     fs::File,
     io::Read,
@@ -95,7 +96,7 @@ impl ScenarioArgs {
             {
                 return Err(problem.into());
             }
-            limited = imported.usage.within_limits(&rate_limits(plans));
+            limited = within_limits(&imported.usage, &rate_limits(plans));
             let served = limited.as_ref().unwrap_or(&imported.usage);
             scenario.profile = Some(Arc::new(served.profile(&settings.usage, settings.demand.window)));
             rows = Some(imported.usage);

@@ -1,5 +1,6 @@
 //! What a worker keeps from one job to the next.
 
+use crate::engine::demand::usage::within_limits;
 use std::{cell::RefCell, rc::Rc};
 
 use crate::{
@@ -36,7 +37,7 @@ impl Held {
     pub fn within(&self, limits: &RateLimits) -> Result<Rc<Usage>, String> {
         let (all, mut limited) = (self.usage()?, self.limited.borrow_mut());
         limited.take_if(|(known, _)| known != limits);
-        let cut = || (limits.clone(), all.within_limits(limits).map_or(all.clone(), Rc::new));
+        let cut = || (limits.clone(), within_limits(&all, limits).map_or(all.clone(), Rc::new));
         Ok(limited.get_or_insert_with(cut).1.clone())
     }
 }

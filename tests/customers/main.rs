@@ -14,6 +14,7 @@ mod lists;
 mod pricing;
 mod sharing;
 
+use loadline::engine::demand::usage::within_limits;
 use std::{fmt::Write, sync::Arc};
 
 use loadline::{
@@ -95,7 +96,7 @@ fn rows(csv: &str) -> Usage {
 }
 
 fn on(usage: &Usage, settings: Settings) -> Workload {
-    let limited = usage.within_limits(&rate_limits(&settings.business.plans));
+    let limited = within_limits(usage, &rate_limits(&settings.business.plans));
     let usage = limited.as_ref().unwrap_or(usage);
     let (profile, log) = (usage.profile(&settings.usage, settings.demand.window), usage.log(&settings.usage));
     Workload::new(&Scenario { settings, profile: Some(Arc::new(profile)) }, log)

@@ -1,6 +1,6 @@
 //! Dependencies point one way, and the engine is pure.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     common::project_file,
@@ -85,4 +85,19 @@ fn the_engine_has_no_browser_files_clock_or_entropy() {
     for (file, source) in files(&project_file("src/engine"), "rs") {
         assert_eq!(barred.iter().find(|word| source.contains(*word)), None, "{}", file.display());
     }
+}
+
+#[test]
+fn a_type_of_the_engine_has_methods_in_at_most_one_file_beside_its_own() {
+    let mut elsewhere: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (file, source) in files(&project_file("src/engine"), "rs") {
+        let types = source.lines().filter_map(|line| line.strip_prefix("impl ")?.strip_suffix(" {"));
+        let is_declared =
+            |name: &str| ["struct", "enum"].iter().any(|kind| source.contains(&format!("{kind} {name}")));
+        for name in types.filter(|name| name.chars().all(char::is_alphanumeric) && !is_declared(name)) {
+            elsewhere.entry(name.to_owned()).or_default().push(file.display().to_string());
+        }
+    }
+    elsewhere.retain(|_, files| files.len() > 1);
+    assert!(elsewhere.is_empty(), "{elsewhere:#?}");
 }

@@ -26,6 +26,7 @@ pub use assumption::Assumption;
 pub use burst::Burstiness;
 pub use held_back::{HeldBack, Hold};
 pub use load::Load;
+pub use pattern::groups_at;
 pub use settings::DemandSettings;
 pub use source::Source;
 pub use spells::Spells;

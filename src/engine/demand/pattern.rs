@@ -72,28 +72,24 @@ impl Windows {
     }
 }
 
-impl Demand {
-    /// Each stream's and each named tenant's share of one step's tokens, beside its share of all.
-    pub fn groups_at(&self, peak: usize) -> [Group; 2] {
-        let (all, at_peak) =
-            (self.total().tokens(), self.streams.iter().map(|it| it.loads[peak].tokens()).sum());
-        let member = |name: &String, own_at_peak: f64, own: f64| Member {
-            name: name.clone(),
-            share_of_peak: ratio(own_at_peak, at_peak),
-            share_of_all: ratio(own, all),
-        };
-        let features =
-            self.streams.iter().map(|it| member(&it.name, it.loads[peak].tokens(), it.total().tokens()));
-        let tenants = self.tenants.iter().enumerate().map(|(tenant, name)| {
-            let streams =
-                self.streams.iter().filter_map(|it| Some((&it.loads, it.tenant_shares.get(tenant)?)));
-            let tokens = |step: usize| {
-                streams.clone().map(|(loads, share)| loads[step].tokens() * share.at(step)).sum()
-            };
-            member(name, tokens(peak), (0..self.timeline.len).map(tokens).sum())
-        });
-        [group(Dimension::Feature, features.collect()), group(Dimension::Tenant, tenants.collect())]
-    }
+/// Each stream's and each named tenant's share of one step's tokens, beside its share of all.
+pub fn groups_at(demand: &Demand, peak: usize) -> [Group; 2] {
+    let (all, at_peak) =
+        (demand.total().tokens(), demand.streams.iter().map(|it| it.loads[peak].tokens()).sum());
+    let member = |name: &String, own_at_peak: f64, own: f64| Member {
+        name: name.clone(),
+        share_of_peak: ratio(own_at_peak, at_peak),
+        share_of_all: ratio(own, all),
+    };
+    let features =
+        demand.streams.iter().map(|it| member(&it.name, it.loads[peak].tokens(), it.total().tokens()));
+    let tenants = demand.tenants.iter().enumerate().map(|(tenant, name)| {
+        let streams = demand.streams.iter().filter_map(|it| Some((&it.loads, it.tenant_shares.get(tenant)?)));
+        let tokens =
+            |step: usize| streams.clone().map(|(loads, share)| loads[step].tokens() * share.at(step)).sum();
+        member(name, tokens(peak), (0..demand.timeline.len).map(tokens).sum())
+    });
+    [group(Dimension::Feature, features.collect()), group(Dimension::Tenant, tenants.collect())]
 }
 
 fn group(dimension: Dimension, mut members: Vec<Member>) -> Group {

@@ -2,6 +2,7 @@
 
 use super::{
     Assumption, Burstiness, HeldBack, Load, RequestSize, Timeline,
+    day::{DAY_S, HOUR_S},
     sharing::{Reuse, Sharing},
 };
 use crate::engine::{param::choice, stats::ratio};
@@ -106,6 +107,53 @@ impl Demand {
             })
         };
         self.side_streams.iter().fold(0.0, |sum, side| sum + of_side(side))
+    }
+
+    /// A named tenant's load in each step.
+    pub fn tenant_loads(&self, tenant: usize) -> Vec<Load> {
+        let mut totals = vec![Load::default(); self.timeline.len];
+        for stream in &self.streams {
+            let Some(share) = stream.tenant_shares.get(tenant) else { continue };
+            for (step, (total, load)) in totals.iter_mut().zip(&stream.loads).enumerate() {
+                *total += *load * share.at(step);
+            }
+        }
+        totals
+    }
+
+    /// The instant of a local hour on a day of the period. The period begins on day 1.
+    pub(super) fn instant_s(&self, day: impl Into<i64>, hour: f64) -> f64 {
+        let (clock, start_s) = (&self.timeline.clock, self.covered_s.0);
+        let midnight_s = start_s - clock.second_of_week(start_s) % DAY_S;
+        let time_s = midnight_s + (day.into() - 1) as f64 * DAY_S + hour * HOUR_S;
+        time_s + clock.offset_s(start_s) - clock.offset_s(time_s)
+    }
+
+    /// The day of the period and the local hour of an instant, as overlays name it.
+    pub fn day_and_hour(&self, time_s: f64) -> (u32, f64) {
+        let clock = &self.timeline.clock;
+        let local_day = |time_s: f64| ((time_s + clock.offset_s(time_s)) / DAY_S).floor();
+        let day = local_day(time_s) - local_day(self.covered_s.0) + 1.0;
+        (day as u32, clock.second_of_week(time_s) % DAY_S / HOUR_S)
+    }
+
+    /// Whether the data speaks for all of each step.
+    pub(super) fn whole_steps(&self) -> Vec<bool> {
+        self.coverage().into_iter().map(|share| share > 1.0 - 1e-9).collect()
+    }
+
+    /// The share of each step that the data speaks for.
+    pub(super) fn coverage(&self) -> Vec<f64> {
+        let timeline = &self.timeline;
+        let mut shares: Vec<f64> =
+            (0..timeline.len).map(|step| timeline.share_within(step, self.covered_s)).collect();
+        for &gap_s in &self.missing_s {
+            let steps = shares.iter_mut().enumerate().take(timeline.step_at(gap_s.1) + 1);
+            for (step, share) in steps.skip(timeline.step_at(gap_s.0)) {
+                *share -= timeline.share_within(step, gap_s);
+            }
+        }
+        shares
     }
 }
 

@@ -8,8 +8,10 @@ use super::{
     keys::{drop_rivals, put, states},
     pricing,
     root::MAX_WORKLOADS,
+    sample::fill_from_sample,
     settings::MOST_LEVEL,
     upgrade::upgrade,
+    workloads::check_workloads,
 };
 use crate::engine::{
     param::{self, Kind, ParamError},
@@ -25,14 +27,14 @@ impl Settings {
 
     fn filled(document: Value) -> Result<Self, ParamError> {
         let mut settings = Self::as_written(document)?;
-        settings.fill_from_sample();
+        fill_from_sample(&mut settings);
         Ok(settings)
     }
 
     /// Refuses keys that are each valid, and do not go together or lack another.
     pub fn checked(self) -> Result<Self, ParamError> {
         contracts::check(&self.held, &self.offers, &self.budget.orders, &self.deployment)?;
-        self.check_workloads()?;
+        check_workloads(&self)?;
         if let Some(spot) = &self.fleet.spot {
             let missing = |key: &str| {
                 ParamError::new(key, "it is missing. Give your own figure, since they differ widely")

@@ -10,7 +10,7 @@ mod root;
 mod sample;
 pub mod settings;
 mod upgrade;
-mod workloads;
+pub mod workloads;
 
 pub use entry::Entry;
 pub use root::{MAX_PRICES, MAX_PROVIDERS, MAX_WORKLOADS, Scenario, Settings};

@@ -196,4 +196,10 @@ impl Settings {
         (open.budget.orders, open.budget.fleets) = Default::default();
         open
     }
+
+    pub fn workload_name(&self, index: usize) -> String {
+        Some(self.workloads[index].heading.name.clone())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| format!("Workload {}", index + 1))
+    }
 }

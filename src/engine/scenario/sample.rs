@@ -19,19 +19,17 @@ impl Scenario {
     /// What a user's own usage starts from: every default, and of the sample only its hardware.
     pub fn blank() -> Self {
         let mut settings = Settings::default();
-        settings.fill_from_sample();
+        fill_from_sample(&mut settings);
         Self { settings, profile: None }
     }
 }
 
-impl Settings {
-    /// Takes the sample's demand and hardware where the scenario has none.
-    pub(super) fn fill_from_sample(&mut self) {
-        if self.demand.quick.is_none() && self.demand.estimate.is_none() {
-            self.demand.estimate.clone_from(&SAMPLE.demand.estimate);
-        }
-        if !self.deployment.has_hardware() {
-            self.deployment = self.deployment.with_hardware_of(&SAMPLE.deployment);
-        }
+/// Takes the sample's demand and hardware where the scenario has none.
+pub(super) fn fill_from_sample(settings: &mut Settings) {
+    if settings.demand.quick.is_none() && settings.demand.estimate.is_none() {
+        settings.demand.estimate.clone_from(&SAMPLE.demand.estimate);
+    }
+    if !settings.deployment.has_hardware() {
+        settings.deployment = settings.deployment.with_hardware_of(&SAMPLE.deployment);
     }
 }

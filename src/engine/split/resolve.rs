@@ -10,7 +10,10 @@ use super::{
 use crate::engine::{
     demand::{Profile, usage::UsageSettings},
     param::Span,
-    scenario::{Scenario, Settings},
+    scenario::{
+        Scenario, Settings,
+        workloads::{groups, of_workload},
+    },
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,9 +124,9 @@ pub fn filters(settings: &Settings) -> Vec<UsageSettings> {
 fn grouped(settings: &Settings) -> Vec<Vec<(usize, Settings)>> {
     // Settings that were read or edited have been checked, so every workload has its own.
     let own = |group: &Vec<usize>| {
-        group.iter().filter_map(|index| Some((*index, settings.of_workload(*index, group).ok()?))).collect()
+        group.iter().filter_map(|index| Some((*index, of_workload(settings, *index, group).ok()?))).collect()
     };
-    settings.groups().iter().map(own).filter(|group: &Vec<_>| !group.is_empty()).collect()
+    groups(settings).iter().map(own).filter(|group: &Vec<_>| !group.is_empty()).collect()
 }
 
 fn part(whole: &Scenario, usage: &UsageSettings) -> Option<Arc<Profile>> {

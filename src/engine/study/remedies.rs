@@ -14,7 +14,10 @@ use super::{
 };
 use crate::engine::{
     bill::Cost,
-    demand::{day::MONTH_S, usage::Usage},
+    demand::{
+        day::MONTH_S,
+        usage::{Usage, within_limits},
+    },
     flow::Flow,
     scenario::{
         Scenario, Settings,
@@ -127,7 +130,7 @@ fn limited(workload: &Workload, mut scenario: Scenario, rows: Option<&Usage>) ->
     if unapplied_limit(&scenario).is_some() {
         let settings = &scenario.settings;
         let rows =
-            rows.filter(|_| is_of_rows(&scenario))?.within_limits(&rate_limits(&settings.business.plans))?;
+            within_limits(rows.filter(|_| is_of_rows(&scenario))?, &rate_limits(&settings.business.plans))?;
         log = log.and_then(|_| rows.log(&settings.usage));
         scenario.profile = Some(Arc::new(rows.profile(&settings.usage, settings.demand.window)));
     }

@@ -4,7 +4,7 @@ use super::customers::apply_plans;
 use crate::engine::{
     demand::{
         Demand, Load, Windows,
-        lever::{ListPrice, Quota},
+        lever::{ListPrice, Quota, hold_to_quota, let_batch_work_wait},
     },
     scenario::{Scenario, Settings},
     serving::{provider::Provider, settings::OverQuota},
@@ -29,12 +29,12 @@ pub fn by_window(scenario: &Scenario) -> (Demand, Windows) {
     let (settings, window) = (&scenario.settings, scenario.window());
     let mut demand = in_steps(scenario, window.seconds());
     if let Some(quota) = quota(settings) {
-        demand.hold_to_quota(quota);
+        hold_to_quota(&mut demand, quota);
     }
     if let Some(wait_s) = settings.tenancy.batch_wait_s.filter(|_| settings.tenancy.priority) {
-        demand.let_batch_work_wait(wait_s);
+        let_batch_work_wait(&mut demand, wait_s);
     }
-    let windows = demand.windows();
+    let windows = Windows::of(&mut demand);
     (demand, windows)
 }
 

@@ -16,6 +16,7 @@ use super::{
     demand::{
         Demand, Windows,
         day::{HOUR_S, MONTH_S},
+        lever::hold_to_quota,
         usage::RequestLog,
     },
     scenario::{Scenario, Settings},
@@ -129,7 +130,7 @@ impl Workload {
     pub fn within_quotas(&self) -> Arc<Demand> {
         let mut demand = self.arriving().clone();
         if let Some(quota) = build::quota(self.settings()) {
-            Arc::make_mut(&mut demand).hold_to_quota(quota);
+            hold_to_quota(Arc::make_mut(&mut demand), quota);
         }
         demand
     }

@@ -5,9 +5,10 @@ use super::{
     headlines::{Measure, further_headlines, headlines},
     inputs::describe_demand,
 };
+use crate::engine::demand::usage::is_same_usage;
 use crate::{
     engine::{
-        demand::{Load, Profile, day::DAY_S},
+        demand::{Load, day::DAY_S},
         scenario::Scenario,
         stats::{Ranked, ratio},
         study::evaluator::Outcome,
@@ -16,9 +17,6 @@ use crate::{
     },
     explain::answer::{headline, verdict_label},
 };
-
-/// A short link's totals are off by less than this.
-const SAME_USAGE_TOLERANCE: f64 = 0.1;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Drift {
@@ -69,12 +67,6 @@ impl Drift {
             plan: changes(&plan_figures(old, then), &plan_figures(new, now)),
         }
     }
-}
-
-fn is_same_usage(old: &Profile, new: &Profile) -> bool {
-    let total = |usage: &Profile| usage.loads.iter().map(|load| load.requests + load.tokens()).sum::<f64>();
-    let tolerance = if old.rounded { SAME_USAGE_TOLERANCE } else { 1e-9 };
-    old.covered_s == new.covered_s && (total(new) - total(old)).abs() <= tolerance * total(new)
 }
 
 fn daily_load(workload: &Workload) -> Load {

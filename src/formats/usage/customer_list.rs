@@ -15,7 +15,7 @@ use super::{
 use crate::{
     engine::{
         contracts::MONTH_DAYS,
-        demand::usage::{Dimension, Labels, MAX_PLANS, Subscriber, Usage, name_key},
+        demand::usage::{Dimension, Labels, MAX_PLANS, Subscriber, Usage, assign_plans, name_key},
         words,
     },
     formats::text::{Decimal, Number, Table, is_blank},
@@ -112,7 +112,7 @@ pub(super) fn subscribe(
         None => Vec::new(),
     };
     let (rows, named) = (tenants.len(), tenants.iter().filter(|name| *name != Labels::NONE).count());
-    let changed = usage.subscribe(&listed);
+    let changed = assign_plans(usage, &listed);
     let Some((file, _)) = list else {
         let customers = words::plural(changed as f64, "customer");
         remarks.notes.extend(

@@ -1,5 +1,6 @@
 //! The document's parts, and the changes that touch more than one of them.
 
+use loadline::engine::demand::usage::is_same_usage;
 use std::sync::{
     Arc,
     atomic::{AtomicU32, Ordering},
@@ -310,7 +311,7 @@ impl Document {
         }
         let Some(now) = self.scenario.profile.clone() else { return };
         let holds_it =
-            |scenario: &Scenario| scenario.profile.as_ref().is_some_and(|old| old.is_same_usage(&now));
+            |scenario: &Scenario| scenario.profile.as_ref().is_some_and(|old| is_same_usage(old, &now));
         if holds_it(&before.scenario) {
             return;
         }

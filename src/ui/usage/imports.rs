@@ -1,5 +1,6 @@
 //! Reading usage files into the document.
 
+use loadline::engine::demand::usage::is_same_usage;
 use std::sync::Arc;
 
 use loadline::{
@@ -204,5 +205,5 @@ async fn with_link_tenants(document: &Document, rows: &Rows, asked: &Survey) -> 
     let mut survey = asked.clone();
     survey.settings.tenants = names;
     let surveyed = workers::run_on(Some(rows), &survey, |_| ()).await.ok()?;
-    profile.is_same_usage(&surveyed.profile).then_some(surveyed)
+    is_same_usage(profile, &surveyed.profile).then_some(surveyed)
 }

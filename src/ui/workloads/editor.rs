@@ -1,5 +1,6 @@
 //! The list of workloads: their names, their parts of the usage, and their pools.
 
+use loadline::engine::scenario::workloads::move_to_pool;
 use loadline::engine::{
     demand::{estimate::Quick, usage::Dimension},
     param::ParamError,
@@ -94,7 +95,7 @@ fn entry(index: usize) -> AnyView {
     };
     let remove = move |_| {
         edit(|settings| {
-            settings.move_to_pool(index, "");
+            move_to_pool(settings, index, "");
             settings.workloads.remove(index);
         })
     };
@@ -103,7 +104,7 @@ fn entry(index: usize) -> AnyView {
         <div class="stack workload" role="group" aria-label=name>
             <div class="row">
                 {text("Name", |entry| &entry.heading.name, |settings, index, name| name.clone_into(&mut settings.workloads[index].heading.name))}
-                {text("Pool", |entry| &entry.heading.pool, Settings::move_to_pool)}
+                {text("Pool", |entry| &entry.heading.pool, move_to_pool)}
                 <button class="link" aria-label=move || format!("Remove {}", name()) on:click=remove>"Remove"</button>
             </div>
             <Show when=move || !entry.read().is_estimated() fallback=|| view! { <p class="hint">"Its demand is an estimate, which the Demand view changes."</p> }>

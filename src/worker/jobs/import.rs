@@ -1,5 +1,6 @@
 //! Reading usage files, and the questions that only their rows can answer.
 
+use crate::engine::demand::usage::within_limits;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -66,7 +67,7 @@ impl Job for ReadUsage {
             .drop_unmatched_filters(&mut survey.settings)
             .into_iter()
             .map(explain::usage::dropped_filter);
-        let limited = usage.within_limits(&survey.limits);
+        let limited = within_limits(&usage, &survey.limits);
         let mut surveyed = survey.of(&usage, limited.as_ref().unwrap_or(&usage));
         surveyed.warnings.extend(dropped);
         // The last chance to be cancelled, before the usage that is on screen is given up.

@@ -1,5 +1,6 @@
 //! Work on whole scenarios that can take too long for the page's thread.
 
+use crate::engine::demand::usage::recognise_tenants;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -54,6 +55,6 @@ impl Job for RecogniseTenants {
     }
 
     async fn run(self, context: &Context) -> Result<Self::Output, String> {
-        Ok(self.0.recognise_tenants(&*context.held.usage()?))
+        Ok(recognise_tenants(&self.0, &*context.held.usage()?))
     }
 }

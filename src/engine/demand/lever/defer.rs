@@ -1,6 +1,9 @@
 //! Putting work off to the quietest time before its deadline.
 
-use super::{OffPeak, by_class};
+use super::{
+    OffPeak,
+    movable::{by_class, ring, take},
+};
 use crate::engine::{
     demand::{Demand, Hold, Load, Stream, day::HOUR_S, regrid::Within},
     param::Span,
@@ -13,45 +16,42 @@ pub(super) const MAX_SLOTS: f64 = 200.0;
 impl OffPeak {
     /// Work is scheduled by the hour whatever the step, so the estimate and the simulation agree.
     pub(super) fn apply(&self, demand: &mut Demand) {
-        let work = demand.take("Off-peak work", by_class(1.0, self.interactive_share));
+        let work = take(demand, "Off-peak work", by_class(1.0, self.interactive_share));
         demand.held_back.off_peak =
-            demand.defer(work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
+            defer(demand, work, Span::HOUR.seconds(), f64::from(self.within_hours) * HOUR_S);
     }
 }
 
-impl Demand {
-    /// What priority does to sizing: batch work yields to the rest for up to `wait_s`.
-    pub fn let_batch_work_wait(&mut self, wait_s: f64) {
-        let step_s = f64::from(self.timeline.step_s);
-        if wait_s >= step_s {
-            let work = self.take("Batch work", by_class(1.0, 0.0));
-            self.held_back.priority =
-                self.defer(work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
-        }
+/// What priority does to sizing: batch work yields to the rest for up to `wait_s`.
+pub fn let_batch_work_wait(demand: &mut Demand, wait_s: f64) {
+    let step_s = f64::from(demand.timeline.step_s);
+    if wait_s >= step_s {
+        let work = take(demand, "Batch work", by_class(1.0, 0.0));
+        demand.held_back.priority =
+            defer(demand, work, ((wait_s / MAX_SLOTS / step_s).ceil() * step_s) as u32, wait_s);
     }
+}
 
-    /// Adds `work` back, moved between slots of at least `slot_s` by up to `deadline_s`.
-    fn defer(&mut self, mut work: Stream, slot_s: u32, deadline_s: f64) -> Hold {
-        let slots = self.in_slots(&work, slot_s);
-        let slot_s = f64::from(slots.timeline.step_s);
-        let mut totals: Vec<f64> = slots.loads().iter().map(Load::tokens).collect();
-        let schedule =
-            level(&slots.streams[1].loads, &mut totals, &slots.ring(), (deadline_s / slot_s) as usize);
-        work.loads = slots.regrid_to(&self.timeline).loads(&schedule.loads, Within::Even);
-        self.streams.push(work);
-        Hold::delay(schedule.delayed_requests, schedule.waited_slots * slot_s)
-    }
+/// Adds `work` back, moved between slots of at least `slot_s` by up to `deadline_s`.
+fn defer(demand: &mut Demand, mut work: Stream, slot_s: u32, deadline_s: f64) -> Hold {
+    let slots = in_slots(demand, &work, slot_s);
+    let slot_s = f64::from(slots.timeline.step_s);
+    let mut totals: Vec<f64> = slots.loads().iter().map(Load::tokens).collect();
+    let schedule = level(&slots.streams[1].loads, &mut totals, &ring(&slots), (deadline_s / slot_s) as usize);
+    work.loads = slots.regrid_to(&demand.timeline).loads(&schedule.loads, Within::Even);
+    demand.streams.push(work);
+    Hold::delay(schedule.delayed_requests, schedule.waited_slots * slot_s)
+}
 
-    /// The demand and then `work`, as two streams in steps of at least `slot_s`.
-    pub(super) fn in_slots(&self, work: &Stream, slot_s: u32) -> Self {
-        let streams = vec![Stream::new("", self.loads()), Stream::new("", work.loads.clone())];
-        Self {
-            covered_s: self.covered_s,
-            missing_s: self.missing_s.clone(),
-            ..Self::new(self.timeline.clone(), streams)
-        }
-        .with_step(slot_s.max(self.timeline.step_s), Within::Even)
+/// The demand and then `work`, as two streams in steps of at least `slot_s`.
+pub(super) fn in_slots(demand: &Demand, work: &Stream, slot_s: u32) -> Demand {
+    let streams = vec![Stream::new("", demand.loads()), Stream::new("", work.loads.clone())];
+    Demand {
+        covered_s: demand.covered_s,
+        missing_s: demand.missing_s.clone(),
+        ..Demand::new(demand.timeline.clone(), streams)
     }
+    .with_step(slot_s.max(demand.timeline.step_s), Within::Even)
 }
 
 struct Schedule {

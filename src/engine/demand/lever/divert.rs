@@ -1,6 +1,9 @@
 //! Work that leaves the plan's tiers and is paid for by the token.
 
-use super::{BatchApi, SmallerModel, by_class};
+use super::{
+    BatchApi, SmallerModel,
+    movable::{by_class, take},
+};
 use crate::engine::demand::{Assumption, Demand, Hold, Load, SideStream, Stream, day::HOUR_S};
 
 /// What the first provider would charge for a load, with no batch discount.
@@ -54,7 +57,7 @@ impl Service<'_> {
             demand.assumptions.push(Assumption::Unpriced { service: name });
             return 0.0;
         }
-        let taken = demand.take(name, share_of);
+        let taken = take(demand, name, share_of);
         let costs = taken.loads.iter().filter_map(|load| self.cost(load)).collect();
         demand.side_streams.push(SideStream { name, costs });
         let is_typed = self.input_per_million.and(self.output_per_million).is_some();

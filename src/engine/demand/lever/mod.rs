@@ -4,20 +4,21 @@
 
 mod defer;
 mod divert;
+mod movable;
 mod quota;
 mod settings;
 mod stagger;
 mod trim;
 
+pub use defer::let_batch_work_wait;
 pub use divert::ListPrice;
-pub use quota::Quota;
+pub use quota::{Quota, hold_to_quota};
 pub use settings::{
     BatchApi, Duplicates, Levers, MergedCalls, OffPeak, PromptCache, ResponseCache, ShorterPrompts,
     SmallerModel, Stagger, StaggerMethod,
 };
 
-use super::{Class, Demand, Load, Share, Stream, pulse::Delays};
-use crate::engine::stats::ratio;
+use super::{Demand, pulse::Delays};
 
 impl Levers {
     /// Every lever at its defaults.
@@ -38,7 +39,7 @@ impl Levers {
     /// Levers that remove work go first, so that those that move it see the valleys that remain.
     pub fn apply(&self, demand: &mut Demand, list_price: Option<ListPrice>) {
         for stream in &mut demand.streams {
-            self.trim(stream);
+            trim::trim(self, stream);
         }
         if let Some(batch_api) = &self.batch_api {
             batch_api.apply(demand, list_price);
@@ -57,44 +58,5 @@ impl Levers {
     /// The delays that jobs start after, if they are known ahead.
     pub fn delays(&self) -> Delays {
         self.stagger.as_ref().map_or(Delays::None, Stagger::delays)
-    }
-}
-
-/// The share of a stream to take, by its class.
-fn by_class(batch: f64, interactive: f64) -> impl Fn(&Stream) -> f64 {
-    move |stream| if stream.class == Class::Batch { batch } else { interactive }
-}
-
-impl Demand {
-    /// Takes a share out of each stream, and returns it as one stream of batch work.
-    fn take(&mut self, name: &str, share_of: impl Fn(&Stream) -> f64) -> Stream {
-        let empty = Stream::new(name, vec![Load::default(); self.timeline.len]);
-        let mut taken = Stream { class: Class::Batch, sharing: self.sharing(), ..empty };
-        let mut tenant_tokens = vec![0.0; self.tenants.len()];
-        for stream in &mut self.streams {
-            let share = share_of(stream);
-            if share == 0.0 {
-                continue;
-            }
-            for (tokens, tenant) in tenant_tokens.iter_mut().zip(&stream.tenant_shares) {
-                let steps = stream.loads.iter().enumerate();
-                *tokens += share * steps.map(|(step, load)| load.tokens() * tenant.at(step)).sum::<f64>();
-            }
-            taken.loads.iter_mut().zip(&stream.loads).for_each(|(sum, load)| *sum += *load * share);
-            if taken.sizes.is_empty() {
-                taken.sizes.clone_from(&stream.sizes);
-            }
-            stream.change(|load| load * (1.0 - share));
-        }
-        let all_tokens = taken.total().tokens();
-        taken.tenant_shares =
-            tenant_tokens.iter().map(|tokens| Share::Constant(ratio(*tokens, all_tokens))).collect();
-        taken
-    }
-
-    /// The steps that work can move between, in order. They are taken as a ring: what is put off past
-    /// the last comes back at the first, as the period before would have left it. So no work is lost.
-    fn ring(&self) -> Vec<usize> {
-        self.whole_steps().into_iter().enumerate().filter(|(_, whole)| *whole).map(|(step, _)| step).collect()
     }
 }

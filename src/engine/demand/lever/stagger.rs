@@ -1,8 +1,9 @@
 //! Staggering jobs by jitter, by cohort or by load.
 
 use super::{
-    Stagger, StaggerMethod, by_class,
-    defer::{MAX_SLOTS, water_level},
+    Stagger, StaggerMethod,
+    defer::{MAX_SLOTS, in_slots, water_level},
+    movable::{by_class, ring, take},
 };
 use crate::engine::{
     demand::{Assumption, Demand, Hold, Load, Stream, pulse::Delays, regrid::Within},
@@ -27,7 +28,7 @@ impl Stagger {
     pub(super) fn apply(&self, demand: &mut Demand) {
         let share_of = by_class(1.0, self.interactive_share);
         let mut jobs =
-            demand.take(STREAM_NAME, |stream| if stream.staggered { 0.0 } else { share_of(stream) });
+            take(demand, STREAM_NAME, |stream| if stream.staggered { 0.0 } else { share_of(stream) });
         match self.delays() {
             Delays::None => self.send_by_load(demand, &mut jobs),
             delays => {
@@ -42,7 +43,7 @@ impl Stagger {
 
     /// Jobs queue, and are sent as far as the load stays under the limit.
     fn send_by_load(&self, demand: &mut Demand, jobs: &mut Stream) {
-        let ring = demand.ring();
+        let ring = ring(demand);
         let others = demand.loads();
         let heights: Vec<f64> = ring.iter().map(|&step| others[step].tokens()).collect();
         let due: Vec<Load> = ring.iter().map(|&step| jobs.loads[step]).collect();
@@ -74,7 +75,7 @@ impl Stagger {
 
 /// The tokens of one step at the rate of the busiest hour.
 fn busiest_hour_per_step(demand: &Demand, jobs: &Stream) -> f64 {
-    let hours = demand.in_slots(jobs, Span::HOUR.seconds());
+    let hours = in_slots(demand, jobs, Span::HOUR.seconds());
     let busiest = hours.streams[0].loads.iter().map(Load::tokens).fold(0.0, f64::max);
     busiest * ratio(f64::from(demand.timeline.step_s), f64::from(hours.timeline.step_s).min(demand.known_s()))
 }
@@ -86,8 +87,8 @@ fn delayed_in_slots(demand: &Demand, jobs: &Stream, delays: Delays) -> Vec<Load>
         Delays::Jitter { within_s } => (within_s / MAX_SLOTS / step_s).ceil(),
         _ => 1.0,
     };
-    let slots = demand.in_slots(jobs, (steps * step_s) as u32);
-    let loads = delayed(&slots.streams[1].loads, &slots.ring(), f64::from(slots.timeline.step_s), delays);
+    let slots = in_slots(demand, jobs, (steps * step_s) as u32);
+    let loads = delayed(&slots.streams[1].loads, &ring(&slots), f64::from(slots.timeline.step_s), delays);
     slots.regrid_to(&demand.timeline).loads(&loads, Within::Even)
 }
 

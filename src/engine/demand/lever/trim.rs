@@ -3,24 +3,22 @@
 use super::{Duplicates, Levers, MergedCalls, PromptCache};
 use crate::engine::demand::{Load, Stream};
 
-impl Levers {
-    pub(super) fn trim(&self, stream: &mut Stream) {
-        let is_agent = stream.chain.is_some();
-        if let Some(cache) = self.response_cache.as_ref().filter(|_| !is_agent) {
-            stream.change(|load| load * (1.0 - cache.hit_rate));
-        }
-        if let Some(cache) = &self.prompt_cache {
-            stream.change(|load| cache.serve(load));
-        }
-        if let Some(duplicates) = &self.duplicates {
-            stream.change(|load| load * duplicates.share_left());
-        }
-        if let Some(merged) = self.merged_calls.as_ref().filter(|_| !is_agent) {
-            stream.change(|load| merged.merge(load));
-        }
-        if let Some(shorter) = &self.shorter_prompts {
-            stream.change(|load| load.with_prompts_scaled(1.0 - shorter.cut));
-        }
+pub(super) fn trim(levers: &Levers, stream: &mut Stream) {
+    let is_agent = stream.chain.is_some();
+    if let Some(cache) = levers.response_cache.as_ref().filter(|_| !is_agent) {
+        stream.change(|load| load * (1.0 - cache.hit_rate));
+    }
+    if let Some(cache) = &levers.prompt_cache {
+        stream.change(|load| cache.serve(load));
+    }
+    if let Some(duplicates) = &levers.duplicates {
+        stream.change(|load| load * duplicates.share_left());
+    }
+    if let Some(merged) = levers.merged_calls.as_ref().filter(|_| !is_agent) {
+        stream.change(|load| merged.merge(load));
+    }
+    if let Some(shorter) = &levers.shorter_prompts {
+        stream.change(|load| load.with_prompts_scaled(1.0 - shorter.cut));
     }
 }
 

@@ -1,10 +1,7 @@
-//! What overlays take their default sizes and times from, and how they name a moment.
+//! What overlays take their default sizes and times from.
 
 use crate::engine::{
-    demand::{
-        Demand, Load,
-        day::{DAY_S, HOUR_S},
-    },
+    demand::{Demand, Load, day::DAY_S},
     stats::ratio,
 };
 
@@ -41,23 +38,5 @@ impl Baseline {
                 output_tokens.unwrap_or(mean.output_tokens).max(1.0),
             )
         }
-    }
-}
-
-impl Demand {
-    /// The instant of a local hour on a day of the period. The period begins on day 1.
-    pub(super) fn instant_s(&self, day: impl Into<i64>, hour: f64) -> f64 {
-        let (clock, start_s) = (&self.timeline.clock, self.covered_s.0);
-        let midnight_s = start_s - clock.second_of_week(start_s) % DAY_S;
-        let time_s = midnight_s + (day.into() - 1) as f64 * DAY_S + hour * HOUR_S;
-        time_s + clock.offset_s(start_s) - clock.offset_s(time_s)
-    }
-
-    /// The day of the period and the local hour of an instant, as overlays name it.
-    pub fn day_and_hour(&self, time_s: f64) -> (u32, f64) {
-        let clock = &self.timeline.clock;
-        let local_day = |time_s: f64| ((time_s + clock.offset_s(time_s)) / DAY_S).floor();
-        let day = local_day(time_s) - local_day(self.covered_s.0) + 1.0;
-        (day as u32, clock.second_of_week(time_s) % DAY_S / HOUR_S)
     }
 }

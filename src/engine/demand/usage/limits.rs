@@ -28,81 +28,78 @@ struct Meter {
     counted_until_s: f64,
 }
 
-impl Usage {
-    /// Without what is over the limits. `None` if no customer has one.
-    pub fn within_limits(&self, limits: &RateLimits) -> Option<Self> {
-        let Subscriptions { plans, customers, .. } = &self.subscriptions;
-        let by_plan: Vec<Option<f64>> = plans.iter().map(|plan| limit_of(limits, plan)).collect();
-        by_plan.iter().find(|limit| limit.is_some())?;
-        let mut meters: Vec<Option<Meter>> = (customers.iter())
-            .map(|customer| by_plan[customer.plan].filter(|_| customer.name != Labels::NONE).map(Meter::new))
-            .collect();
-        let mut prefixes = self.prefixes.clone();
-        let rows = match &self.rows {
-            Rows::Requests(requests) => {
-                let passes = |request: &Request| {
-                    let meter = &mut meters[self.labels.index(request.label, Dimension::Tenant)];
-                    meter.as_mut().is_none_or(|meter| meter.admits(request))
-                };
-                let passed: Vec<bool> = requests.iter().map(passes).collect();
-                if let Some(prefixes) = prefixes.as_mut().map(Arc::make_mut) {
-                    prefixes.reaches = those_that(&passed, &prefixes.reaches);
-                }
-                Rows::Requests(Arc::new(those_that(&passed, requests)))
+/// Without what is over the limits. `None` if no customer has one.
+pub fn within_limits(usage: &Usage, limits: &RateLimits) -> Option<Usage> {
+    let Subscriptions { plans, customers, .. } = &usage.subscriptions;
+    let by_plan: Vec<Option<f64>> = plans.iter().map(|plan| limit_of(limits, plan)).collect();
+    by_plan.iter().find(|limit| limit.is_some())?;
+    let mut meters: Vec<Option<Meter>> = (customers.iter())
+        .map(|customer| by_plan[customer.plan].filter(|_| customer.name != Labels::NONE).map(Meter::new))
+        .collect();
+    let mut prefixes = usage.prefixes.clone();
+    let rows = match &usage.rows {
+        Rows::Requests(requests) => {
+            let passes = |request: &Request| {
+                let meter = &mut meters[usage.labels.index(request.label, Dimension::Tenant)];
+                meter.as_mut().is_none_or(|meter| meter.admits(request))
+            };
+            let passed: Vec<bool> = requests.iter().map(passes).collect();
+            if let Some(prefixes) = prefixes.as_mut().map(Arc::make_mut) {
+                prefixes.reaches = those_that(&passed, &prefixes.reaches);
             }
-            Rows::Buckets(buckets) => Rows::Buckets(self.capped(buckets, &mut meters)),
-            Rows::Reduced(reduced) => {
-                let labelled = self.capped(&reduced.labelled, &mut meters);
-                let fine = thinned(&reduced.fine, &reduced.labelled, &labelled);
-                Rows::Reduced(Reduced { fine, labelled, sizes: reduced.sizes.clone(), ..*reduced })
-            }
-        };
-        let limited = |(plan, limit): (usize, &Option<f64>)| {
-            let (mut found, mut asked) =
-                (Limited { tokens_per_minute: (*limit)?, ..Limited::default() }, 0.0);
-            let own = customers.iter().zip(&meters).filter(|(customer, _)| customer.plan == plan);
-            for meter in own.filter_map(|(_, meter)| meter.as_ref()) {
-                found.customers += f64::from(meter.refused > 0.0);
-                found.hours += meter.hours;
-                found.refused_share += meter.refused;
-                asked += meter.asked;
-            }
-            Some(Limited { refused_share: ratio(found.refused_share, asked), ..found })
-        };
-        let limited = by_plan.iter().enumerate().map(limited).collect();
-        let subscriptions = Subscriptions { limited, ..self.subscriptions.clone() };
-        Some(Self {
-            rows,
-            prefixes,
-            subscriptions,
-            source: self.source.clone(),
-            labels: self.labels.clone(),
-            ledger: self.ledger.clone(),
-            list_prices: self.list_prices.clone(),
-            ..*self
-        })
-    }
-
-    /// Totals hide what happens inside a bucket, so a customer loses only what is over the whole bucket's allowance.
-    fn capped(&self, buckets: &Buckets, meters: &mut [Option<Meter>]) -> Buckets {
-        let (mut capped, step_s) = (buckets.clone(), f64::from(buckets.step_s));
-        let tenant = |row: &Bucket| self.labels.index(row.label, Dimension::Tenant);
-        let mut tokens = vec![0.0; meters.len()];
-        for rows in capped.rows.chunk_by_mut(|a, b| a.start_s == b.start_s) {
-            rows.iter().for_each(|row| tokens[tenant(row)] += row.load.tokens());
-            for row in rows.iter_mut() {
-                let (all, own) = (tokens[tenant(row)], row.load.tokens());
-                let Some(meter) = &mut meters[tenant(row)] else { continue };
-                meter.asked += own;
-                if all > meter.tokens_per_s * step_s {
-                    row.load = row.load * (meter.tokens_per_s * step_s / all);
-                    meter.refuse(own - row.load.tokens(), row.start_s as f64, step_s);
-                }
-            }
-            rows.iter().for_each(|row| tokens[tenant(row)] = 0.0);
+            Rows::Requests(Arc::new(those_that(&passed, requests)))
         }
-        capped
+        Rows::Buckets(buckets) => Rows::Buckets(capped(usage, buckets, &mut meters)),
+        Rows::Reduced(reduced) => {
+            let labelled = capped(usage, &reduced.labelled, &mut meters);
+            let fine = thinned(&reduced.fine, &reduced.labelled, &labelled);
+            Rows::Reduced(Reduced { fine, labelled, sizes: reduced.sizes.clone(), ..*reduced })
+        }
+    };
+    let limited = |(plan, limit): (usize, &Option<f64>)| {
+        let (mut found, mut asked) = (Limited { tokens_per_minute: (*limit)?, ..Limited::default() }, 0.0);
+        let own = customers.iter().zip(&meters).filter(|(customer, _)| customer.plan == plan);
+        for meter in own.filter_map(|(_, meter)| meter.as_ref()) {
+            found.customers += f64::from(meter.refused > 0.0);
+            found.hours += meter.hours;
+            found.refused_share += meter.refused;
+            asked += meter.asked;
+        }
+        Some(Limited { refused_share: ratio(found.refused_share, asked), ..found })
+    };
+    let limited = by_plan.iter().enumerate().map(limited).collect();
+    let subscriptions = Subscriptions { limited, ..usage.subscriptions.clone() };
+    Some(Usage {
+        rows,
+        prefixes,
+        subscriptions,
+        source: usage.source.clone(),
+        labels: usage.labels.clone(),
+        ledger: usage.ledger.clone(),
+        list_prices: usage.list_prices.clone(),
+        ..*usage
+    })
+}
+
+/// Totals hide what happens inside a bucket, so a customer loses only what is over the whole bucket's allowance.
+fn capped(usage: &Usage, buckets: &Buckets, meters: &mut [Option<Meter>]) -> Buckets {
+    let (mut capped, step_s) = (buckets.clone(), f64::from(buckets.step_s));
+    let tenant = |row: &Bucket| usage.labels.index(row.label, Dimension::Tenant);
+    let mut tokens = vec![0.0; meters.len()];
+    for rows in capped.rows.chunk_by_mut(|a, b| a.start_s == b.start_s) {
+        rows.iter().for_each(|row| tokens[tenant(row)] += row.load.tokens());
+        for row in rows.iter_mut() {
+            let (all, own) = (tokens[tenant(row)], row.load.tokens());
+            let Some(meter) = &mut meters[tenant(row)] else { continue };
+            meter.asked += own;
+            if all > meter.tokens_per_s * step_s {
+                row.load = row.load * (meter.tokens_per_s * step_s / all);
+                meter.refuse(own - row.load.tokens(), row.start_s as f64, step_s);
+            }
+        }
+        rows.iter().for_each(|row| tokens[tenant(row)] = 0.0);
     }
+    capped
 }
 
 fn those_that<T: Copy>(passed: &[bool], items: &[T]) -> Vec<T> {

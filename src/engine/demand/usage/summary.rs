@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Dimension, Figures, Gaps, Rows, Usage, UsageSettings, WindowStats, default_window, log};
+use super::{
+    Dimension, Figures, Gaps, Rows, Usage, UsageSettings, WindowStats, default_window, log,
+    tenants::ranked_tenants,
+};
 use crate::engine::{
     demand::{Clock, Load, day::DAY_S},
     param::Span,
@@ -157,7 +160,7 @@ fn group(usage: &Usage, kept: Option<&[bool]>, dimension: Dimension, stats: &Win
 }
 
 fn customers(usage: &Usage, kept: Option<&[bool]>) -> Option<Customers> {
-    let weights: Vec<f64> = usage.tenants(kept).into_iter().map(|(_, weight)| weight).collect();
+    let weights: Vec<f64> = ranked_tenants(usage, kept).into_iter().map(|(_, weight)| weight).collect();
     let all: f64 = weights.iter().sum();
     (weights.len() > 1).then(|| Customers {
         count: weights.len(),

@@ -1,5 +1,6 @@
 //! Who causes the peak, and how customers differ: from the rows where a worker holds them, or else from the plan.
 
+use loadline::engine::demand::groups_at;
 use loadline::{
     chart::demand,
     engine::demand::{
@@ -36,7 +37,7 @@ fn groups() -> Option<(Vec<Group>, String)> {
     let workload = app().workload.read();
     let (step, timeline) = (workload.windows.busiest(Load::tokens)?, &workload.windows.timeline);
     Some((
-        workload.demand.groups_at(step).to_vec(),
+        groups_at(&workload.demand, step).to_vec(),
         name(timeline.step_s, &timeline.clock, timeline.time_s(step)),
     ))
 }
