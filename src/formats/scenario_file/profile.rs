@@ -100,6 +100,7 @@ pub fn store(profile: &Profile) -> Value {
 fn store_part(part: &Part) -> Value {
     let mut table = store(&part.profile);
     table["usage"] = json!(part.usage);
+    drop_nulls(&mut table["usage"]);
     table
 }
 
