@@ -1,5 +1,7 @@
 //! How well the hardware model predicts real runs that it has not seen. Needs the corpus of real sweeps.
 
+#[path = "accuracy/autoscaling.rs"]
+mod autoscaling;
 #[path = "accuracy/capacity.rs"]
 mod capacity;
 #[path = "accuracy/estimates.rs"]
@@ -38,6 +40,7 @@ fn main() {
         ("cached-speed", |_| prefix_cache::print_speed()),
         ("estimates", estimates::print),
         ("capacity", |_| capacity::print()),
+        ("autoscaling", |corpus| _ = autoscaling::print(&corpus.file("../fleets/autoscaling.csv"))),
         ("speed", held_out::print_speed),
     ];
     let Some(corpus) = sweeps::Corpus::find() else {

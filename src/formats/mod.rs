@@ -1,7 +1,7 @@
 //! Bytes to engine types and back.
 
-pub mod alert_rules;
 pub mod benchmark;
+pub mod deploy;
 pub mod detect;
 pub mod export;
 pub mod link;

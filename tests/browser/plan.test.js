@@ -1,10 +1,9 @@
 // The Queue view, API limits and headroom, each against the command line or a sum on paper.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { loadline, loadlineJson, projectFile, visit, visitSmall } from "./support/index.js";
+import { loadlineJson, projectFile, visit, visitSmall } from "./support/index.js";
 import { file, hourlyUsage, temporaryFile } from "./support/logs.js";
 
 const SMALL = ["--set", "demand.scale=0.05", "--set", "demand.estimate.days=7", "--set", "deployment.max_batch=4"];
@@ -60,11 +59,6 @@ test("every episode can be listed with its time at its level, and the exported r
   assert.deepEqual(rows.map((row) => row.slice(1, 5)), Array(10).fill(["7 h", "90%", "Urgent", "1 h"]));
   await app.page.getByRole("group", { name: "Past episodes" }).getByRole("button").first().click();
   assert.ok(await app.button("Show all").isVisible());
-
-  const [download] = await Promise.all([app.page.waitForEvent("download"), app.press("Export Prometheus rules")]);
-  const written = temporaryFile("rules.yml", "");
-  loadline("plan", plan, "--usage", usage, "--alert-rules", written);
-  assert.equal(readFileSync(await download.path(), "utf8"), readFileSync(written, "utf8"));
 });
 
 test("the Queue view names the bottleneck, jumps to the worst stretch and tries other seeds", async (t) => {

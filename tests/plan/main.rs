@@ -10,6 +10,7 @@ mod cache;
 mod cli;
 mod commitments;
 mod confirm;
+mod export;
 mod flow;
 mod headroom;
 mod invariants;

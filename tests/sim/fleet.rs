@@ -16,12 +16,12 @@ use crate::{
 /// A replica serves 10 requests a second.
 const POOL: &str = "deployment.max_batch=10 fleet.reserved_replicas=1 fleet.max_burst_replicas=20";
 
-fn at(report: &Report, hour: f64) -> &Bucket {
+pub fn at(report: &Report, hour: f64) -> &Bucket {
     &report.series.buckets[((hour * HOUR_S - report.from_s) / report.series.step_s) as usize]
 }
 
 /// Three hours at one request a second, times `level` of the hour.
-fn shaped(assignments: &str, level: impl Fn(f64) -> f64) -> Report {
+pub fn shaped(assignments: &str, level: impl Fn(f64) -> f64) -> Report {
     let mut system = first_hours(&steady(1.0, &format!("{POOL} {assignments}")), 3.0);
     let step_h = f64::from(system.demand.timeline.step_s) / HOUR_S;
     for (step, load) in demand_of(&mut system).streams[0].loads.iter_mut().enumerate() {

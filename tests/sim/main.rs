@@ -1,6 +1,7 @@
 //! The simulator against plain references, queueing theory and real traces.
 
 mod arrivals;
+mod autoscaler;
 mod bursts;
 mod cache;
 mod cli;

@@ -2,6 +2,7 @@
 
 mod budget;
 mod customers;
+mod export_folder;
 mod findings;
 mod json;
 mod provisioned;
@@ -19,10 +20,10 @@ use loadline::{
         totals::{Planned, Totals, largest},
     },
     explain::{self, caveats},
-    formats::{alert_rules, export, scenario_file},
+    formats::{deploy, export, scenario_file},
 };
 
-use self::findings::Findings;
+use self::{export_folder::Folder, findings::Findings};
 use crate::{
     input::ScenarioArgs,
     out_file::OutFile,
@@ -46,7 +47,10 @@ pub struct Args {
     /// Write the budget for a spreadsheet, with a row for each month
     #[arg(long, value_name = "OUT.csv")]
     budget: Option<PathBuf>,
-    /// Write the headroom alerts as Prometheus rules for vLLM's metrics
+    /// Write the plan's settings for vLLM, KEDA and LiteLLM, and its alert rules, into a folder
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
+    /// Write only the alert rules, for Prometheus
     #[arg(long, value_name = "OUT.yml")]
     alert_rules: Option<PathBuf>,
     /// Write each customer's revenue, cost and margin
@@ -59,6 +63,7 @@ pub fn run(args: &Args, as_json: bool) -> Result<Output> {
     let margins_file = OutFile::given("--margins", args.margins.as_deref(), &args.scenario.inputs())?;
     let save = OutFile::given("--save", args.save.as_deref(), &args.scenario.inputs())?;
     let budget_file = OutFile::given("--budget", args.budget.as_deref(), &args.scenario.inputs())?;
+    let folder = args.export.as_deref().map(|path| Folder::new(path, &args.scenario.inputs())).transpose()?;
     let opened = args.scenario.open()?;
     let simulate = if args.check { Simulate::Always } else { Simulate::IfClose };
     let answers = on_all_cores(&opened.chosen, |(_, workload)| finish(settle(workload, simulate, &Threads)));
@@ -67,8 +72,9 @@ pub fn run(args: &Args, as_json: bool) -> Result<Output> {
     let all: Vec<Planned> = answers.iter().enumerate().map(planned).collect();
     if let Some(file) = rules_file {
         let Planned { workload, answer, .. } = on_gpus(&all)?;
-        file.write(&alert_rules::write(workload, answer.outcome.design.fleet)?)?;
+        file.write(&deploy::alert_rules(workload, &answer.outcome)?.text)?;
     }
+    let exported = folder.map(|folder| folder.write(on_gpus(&all)?)).transpose()?;
     if let Some(file) = save {
         file.write(&scenario_file::write(
             &opened.with(|index, scenario| answers[index].fixed_in(scenario))?,
@@ -97,6 +103,7 @@ pub fn run(args: &Args, as_json: bool) -> Result<Output> {
     }
     output.check_failed = args.check && !answers.iter().all(Answer::passes);
     totals::add(&mut output, &opened, &all, margins.as_ref(), args.check, as_json);
+    exported.iter().for_each(|exported| exported.add_to(&mut output, as_json));
     Ok(output)
 }
 
@@ -107,7 +114,7 @@ fn on_gpus<'a>(all: &[Planned<'a>]) -> Result<Planned<'a>> {
         [] => Ok(all[0]),
         [only] => Ok(*only),
         _ => Err(
-            "Several workloads run on GPUs, and each has alert rules of its own. Choose one with --workload."
+            "Several workloads run on GPUs, and each has settings and alert rules of its own. Choose one with --workload."
                 .into(),
         ),
     }

@@ -17,7 +17,7 @@ use super::{
     serving::{
         autoscaler::Scaling,
         router::Routing,
-        settings::{OverloadPolicy, ReplicaBy, RouteBy},
+        settings::{Metric, OverloadPolicy, ReplicaBy, RouteBy},
     },
     workload::Workload,
 };
@@ -68,6 +68,17 @@ impl Design {
             || settings.overload.policy != OverloadPolicy::Queue
             || settings.tenancy.defers_batch();
         self.fleet.max_replicas() > 0 && (has_two_pools || has_way_out)
+    }
+
+    /// The highest target use that a search may choose. Tokens do not show what the router sends on or refuses, so
+    /// the autoscaler must act before that begins. Any nearer, whether it acts at all hangs on a percent of speed.
+    pub fn highest_target_use(&self, settings: &Settings) -> f64 {
+        let sheds = !settings.providers.is_empty() || settings.overload.policy == OverloadPolicy::Fail;
+        if settings.autoscaler.metric == Metric::Demand || !sheds {
+            return 1.0;
+        }
+        let full = if let Routing::Use { threshold } = self.routing { threshold } else { 1.0 };
+        full.min(0.95) / (1.0 + settings.autoscaler.tolerance)
     }
 
     pub fn scales(&self) -> bool {

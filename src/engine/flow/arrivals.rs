@@ -32,6 +32,8 @@ pub struct Tick {
     /// The autoscaler's view by the end of the tick, in replicas. It counts real requests, so it has their noise.
     pub expected_need: f32,
     pub long_need: f32,
+    /// The work by which chance made the last look's arrivals more than expected.
+    pub surplus_s: f32,
     /// An index into the model's steps.
     pub step: u32,
 }
@@ -81,6 +83,7 @@ impl Arrivals {
                 work_s: work_s as f32,
                 expected_need: watcher.expected as f32,
                 long_need: watcher.trend.long_need as f32,
+                surplus_s: watcher.surplus_s as f32,
                 step: step as u32,
             }
         };
@@ -187,6 +190,7 @@ struct Watcher<'a> {
     recent_need: f64,
     trend: Trend,
     expected: f64,
+    surplus_s: f64,
 }
 
 impl<'a> Watcher<'a> {
@@ -203,11 +207,12 @@ impl<'a> Watcher<'a> {
             random,
             since_look: Amount::default(),
             variation: 0.0,
-            averaging: Averaging::new(look_s),
+            averaging: Averaging::new(&settings.autoscaler, look_s),
             recent_requests_per_s: requests_per_s,
             recent_need: need,
             trend: Trend::new(&settings.autoscaler, look_s, settings.fleet.provisioning_s(), need),
             expected: need,
+            surplus_s: 0.0,
         }
     }
 
@@ -228,6 +233,10 @@ impl<'a> Watcher<'a> {
         let (kept, added) = self.averaging.weights(self.recent_requests_per_s, counted);
         self.recent_requests_per_s = self.recent_requests_per_s * kept + counted * added;
         self.recent_need = self.recent_need * kept + work_s * ratio(counted, requests) * added;
+        // Tokens vary with the requests' sizes in full, and not only with their count.
+        let drawn = if by_chance < SMALL_COUNT { 1.0 } else { 1.0 + 0.5 * self.variation };
+        self.surplus_s =
+            work_s * ratio(counted - requests, requests) * ((1.0 + self.variation) / drawn).sqrt();
         self.expected = self.trend.expect(self.recent_need);
     }
 }

@@ -40,11 +40,10 @@ impl BurstPool {
     }
 
     /// Begins with the replicas that are wanted or scheduled already up.
-    pub fn begin(&mut self, now_s: f64, wanted: u32, scheduled: u32) {
-        (self.ready, self.draining_s) = (wanted.max(scheduled).min(self.cap), 0.0);
+    pub fn begin(&mut self, now_s: f64, need: f64, reserved: u32, scheduled: u32) {
+        (self.ready, self.draining_s) = (self.scaler.begin(now_s, need, reserved, scheduled), 0.0);
         self.size = self.ready;
         self.orders.clear();
-        self.scaler.highs = VecDeque::from([(now_s, wanted)]);
     }
 
     /// Takes in the replicas that are ready by the middle of a tick, and returns the replica-seconds billed in it.
@@ -64,8 +63,15 @@ impl BurstPool {
 
     /// The autoscaler's look. `drain_s` gives the time that a released replica stays on for.
     #[inline]
-    pub fn resize(&mut self, now_s: f64, wanted: u32, scheduled: u32, drain_s: impl FnOnce() -> f64) {
-        let wanted = self.scaler.recommend(now_s, wanted, self.size).max(scheduled).min(self.cap);
+    pub fn resize(
+        &mut self,
+        now_s: f64,
+        reading: (f64, f64),
+        reserved: u32,
+        scheduled: u32,
+        drain_s: impl FnOnce() -> f64,
+    ) {
+        let wanted = self.scaler.look(now_s, reading, reserved, self.size, scheduled);
         if wanted > self.size {
             self.orders.push_back((now_s + self.provisioning_s, wanted - self.size));
         } else if wanted < self.size {

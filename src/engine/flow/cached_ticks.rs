@@ -32,6 +32,7 @@ impl<'a> CachedTicks<'a> {
             work_s: more(tick.work_s),
             expected_need: more(tick.expected_need),
             long_need: more(tick.long_need),
+            surplus_s: more(tick.surplus_s),
             ..*tick
         };
         let read_tokens = step.request.input_tokens * (1.0 - effect.cached_share);

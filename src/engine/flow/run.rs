@@ -12,16 +12,14 @@ use super::{
     grid::BLOCK_TICKS,
     model::{Model, Step},
     providers::Providers,
+    served::ServedTokens,
 };
 use crate::engine::{
     demand::{Class, Load},
     design::Design,
     evaluation::{Attainment, Checkpoint, Evaluation},
     scenario::{Settings, settings::Spot},
-    serving::{
-        autoscaler::{self, CATCH_UP_S},
-        settings::Tenancy,
-    },
+    serving::{autoscaler, settings::Tenancy},
     stats::ratio,
 };
 
@@ -38,6 +36,7 @@ pub struct Run<'a> {
     gpus: Gpus<'a>,
     cache: Option<CachedTicks<'a>>,
     burst: BurstPool,
+    served: Option<ServedTokens<'a>>,
     providers: Providers<'a>,
     /// Of the last tick: the work that providers refused, and the share of the rest that burst replicas took.
     refused_s: f64,
@@ -78,6 +77,7 @@ impl<'a> Run<'a> {
             gpus: Gpus::new(settings, model, design, shared),
             cache: CachedTicks::new(model, design.replica_by, arrivals.scale),
             burst: BurstPool::new(settings, design),
+            served: None,
             providers: Providers::new(settings, model, design.fleet.provisioned, part_s),
             refused_s: 0.0,
             on_burst: 0.0,
@@ -92,8 +92,12 @@ impl<'a> Run<'a> {
         self.gateway = Gateway::new(self.settings);
         self.batch.iter_mut().for_each(BatchLine::empty);
         let now_s = self.model.grid.time_s(tick);
-        let wanted = self.burst.scaler.wanted(self.long_need(tick), 0.0, self.gpus.reserved);
-        self.burst.begin(now_s, wanted, self.scheduled(now_s));
+        let need = self.long_need(tick);
+        self.burst.begin(now_s, need, self.gpus.reserved, self.scheduled(now_s));
+        if self.burst.exists() {
+            let ready = f64::from(self.gpus.reserved + self.burst.ready);
+            self.served = ServedTokens::new(self.settings, self.model, need.min(ready));
+        }
     }
 
     /// Runs on through `ticks`, and returns what they used.
@@ -140,8 +144,11 @@ impl<'a> Run<'a> {
         Checkpoint {
             ready_burst_replicas: self.burst.ready,
             orders: self.burst.orders.iter().copied().collect(),
-            highs: self.burst.scaler.highs.iter().copied().collect(),
-            long_need: self.long_need(tick),
+            highs: self.burst.scaler.highs(),
+            long_need: self
+                .served
+                .as_ref()
+                .map_or_else(|| self.long_need(tick), |served| served.trend.long_need),
             allowances_used: self.providers.allowances_used(self.model.grid.time_s(tick)),
         }
     }
@@ -210,6 +217,9 @@ impl<'a> Run<'a> {
             missed_s = (missed_s + missed_cold * (work_s - served.by_api_s).max(0.0)).min(work_s).max(0.0);
         }
         let missed = turned_away + (1.0 - turned_away) * ratio(missed_s, work_s);
+        if let Some(tokens) = &mut self.served {
+            tokens.count(work_s, work_s - served.by_api_s - served.lost_s);
+        }
         let batch_missed = match (self.settings.tenancy.batch_wait_s, &self.batch) {
             (_, Some(batch)) if batch.own_replicas > 0 => overdue_s * per_work,
             (None, _) => requests * step.batch_share * missed,
@@ -269,26 +279,37 @@ impl<'a> Run<'a> {
         if let Some(spot) = self.settings.fleet.interruptions() {
             self.interrupt(spot, step);
         }
-        let mut backlog = if self.gpus.waiting_s > SHORTEST_LINE * step.work_s {
-            self.gpus.waiting_s / CATCH_UP_S
-        } else {
-            0.0
+        let waiting_s =
+            if self.gpus.waiting_s > SHORTEST_LINE * step.work_s { self.gpus.waiting_s } else { 0.0 };
+        let reading = match &mut self.served {
+            Some(served) => served.look(
+                &self.gpus,
+                self.gpus.reserved + self.burst.ready,
+                step,
+                tick.surplus_s.into(),
+                waiting_s / step.work_s,
+            ),
+            None => (tick.expected_need.into(), self.backlog_of_demand(waiting_s)),
         };
-        if let Some(batch) = self.batch.as_ref().filter(|batch| batch.own_replicas == 0) {
-            backlog += batch.work_s
-                / autoscaler::batch_catch_up_s(
-                    self.settings.target_s(Class::Batch).0,
-                    self.model.grid.look_s(),
-                );
-        }
-        let wanted = self.burst.scaler.wanted(tick.expected_need.into(), backlog, self.gpus.reserved);
         let (on_burst, ready) = (self.gpus.held_s / step.work_s * self.on_burst, self.burst.ready);
         // A replica that holds no request stops at once.
         let drain_s = || self.model.curves[step.kind].drain_s * ratio(on_burst, ready.into()).min(1.0);
-        self.burst.resize(now_s, wanted, self.scheduled(now_s), drain_s);
+        self.burst.resize(now_s, reading, self.gpus.reserved, self.scheduled(now_s), drain_s);
         if self.burst.ready < ready {
+            let held_s = self.gpus.held_s;
             self.gpus.hand_over(self.on_burst * f64::from(ready - self.burst.ready) / f64::from(ready));
+            self.served.iter_mut().for_each(|served| served.hand_over(held_s - self.gpus.held_s));
         }
+    }
+
+    /// The replicas that would work off both queues in time.
+    #[inline]
+    fn backlog_of_demand(&self, waiting_s: f64) -> f64 {
+        let deferred = self.batch.as_ref().filter(|batch| batch.own_replicas == 0).map_or(0.0, |batch| {
+            let allowed_wait_s = self.settings.target_s(Class::Batch).0;
+            batch.work_s / autoscaler::batch_catch_up_s(allowed_wait_s, self.model.grid.look_s())
+        });
+        waiting_s * self.settings.autoscaler.catch_up_per_s() + deferred
     }
 
     /// A request that outlasts its replica's notice begins again, too late for the target.

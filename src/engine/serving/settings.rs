@@ -1,6 +1,9 @@
 //! The tables that say how requests are served and what counts as served well.
 
-use crate::engine::param::{Param, choice, section};
+use crate::engine::{
+    demand::day::{DAY_S, HOUR_S},
+    param::{Param, choice, section},
+};
 
 section! {
     pub struct Target {
@@ -91,26 +94,101 @@ section! {
 
 section! {
     pub struct Autoscaler {
-        /// Burst replicas are started so that load is this part of what the fleet can serve. Left out: chosen with the fleet, or 80%.
+        /// What it watches: the tokens that replicas read and write, as vLLM counts them, or all demand, with what goes on to providers.
+        metric: Metric = Metric::Demand => Param::choice("Scale by", Metric::OPTIONS);
+        /// Burst replicas are started so that the metric is this part of what the fleet can serve. Left out: chosen with the fleet, or 70% by tokens and 80% by demand.
         target_use: Option<f64> = None => Param::share("Scale to keep use at", 0.05, 1.0);
-        /// While load is rising, ask now for what its trend will need once the replicas are ready.
+        /// When scaling by tokens, an answer token counts as this many prompt tokens. Left out: by the time that each takes.
+        output_weight: Option<f64> = None => Param::number("An answer token counts as", "×", 0.0, 1e4).log_slider(0.1, 100.0);
+        /// When scaling by tokens, the weighted tokens a second that count as full use of a replica. Left out: what it serves within the target.
+        replica_tokens_per_s: Option<f64> = None => Param::number("Full use of a replica", "tokens/s", 0.01, 1e12).log_slider(100.0, 1e6);
+        /// The metric is averaged over this long.
+        window_s: f64 = 60.0 => Param::number("Averaged over", "s", 5.0, 1800.0).log_slider(15.0, 600.0);
+        /// Waiting requests add to the metric, as work to be done within this long. 0 leaves them out.
+        catch_up_s: f64 = 300.0 => Param::number("Clear a queue in", "s", 0.0, 86_400.0).slider(0.0, 900.0);
+        /// While load is rising, ask now for what its trend will need once the replicas are ready. Kubernetes does not.
         look_ahead: bool = true => Param::flag("Scale ahead of need");
         /// How often it looks.
         interval_s: f64 = 15.0 => Param::number("Looks every", "s", 5.0, 3600.0).log_slider(5.0, 600.0);
-        /// It ignores a change in the burst fleet of this part or less.
+        /// It does nothing while the metric is within this part of its target. By demand, it ignores a change in the burst fleet of this part or less.
         tolerance: f64 = 0.1 => Param::share("Ignores changes up to", 0.0, 0.5);
-        /// A replica stops only once it has not been wanted for this long. Left out: chosen with the fleet, or the provisioning delay and at least 5 minutes.
+        /// A replica stops only once it has not been wanted for this long: the stabilisation window. Left out: chosen with the fleet, or 5 minutes, and by demand at least the provisioning delay.
         scale_down_minutes: Option<f64> = None => Param::number("Scale down after", "min", 0.0, 1440.0).slider(0.0, 120.0);
+        /// The fewest replicas to run, with the reserved and within the burst cap. By tokens one always stays, since only a running replica counts any.
+        min_replicas: u32 = 0 => Param::whole("Never fewer than", "replicas", 0.0, 1e6).slider(0.0, 100.0);
+        /// How fast the fleet may grow. Left out: by 4 replicas or 100% in 15 s, as in Kubernetes, and by demand at any speed.
+        step_up: Option<StepLimit> = None => Param::table("Limit steps up", StepLimit::TABLE);
+        /// How fast the fleet may shrink. Left out: at any speed.
+        step_down: Option<StepLimit> = None => Param::table("Limit steps down", StepLimit::TABLE);
         /// Hours of the day at which burst replicas are ready whatever the load.
         prewarm: Vec<Prewarm> = Vec::new() => Param::list("Pre-warming", Prewarm::TABLE, 8);
     }
 }
 
+choice! {
+    pub enum Metric {
+        Tokens = ("tokens", "Tokens served"),
+        Demand = ("demand", "All demand"),
+    }
+}
+
 impl Autoscaler {
-    /// A copy with each scheduled number of replicas changed.
-    pub fn with_replicas(&self, change: impl Fn(u32) -> u32) -> Self {
-        let changed = |prewarm: &Prewarm| Prewarm { replicas: change(prewarm.replicas), ..prewarm.clone() };
-        Self { prewarm: self.prewarm.iter().map(changed).collect(), ..self.clone() }
+    /// The longest stabilisation window that Kubernetes takes.
+    pub const LONGEST_HOLD_MINUTES: f64 = 60.0;
+
+    /// Whether an autoscaler with this metric could be deployed with such a window.
+    pub fn can_hold_for(&self, minutes: f64) -> bool {
+        self.metric == Metric::Demand || minutes <= Self::LONGEST_HOLD_MINUTES
+    }
+
+    /// Up, and down. `None`: no limit.
+    pub fn step_limits(&self) -> [Option<StepLimit>; 2] {
+        let of_kubernetes = StepLimit { replicas: 4, share: 1.0, period_s: 15.0 };
+        [self.step_up.or((self.metric == Metric::Tokens).then_some(of_kubernetes)), self.step_down]
+    }
+
+    pub fn least_replicas(&self) -> u32 {
+        self.min_replicas.max((self.metric == Metric::Tokens).into())
+    }
+
+    /// The averaging window, as a whole number of looks.
+    pub fn looks_averaged(&self, look_s: f64) -> usize {
+        (self.window_s / look_s).round().max(1.0) as usize
+    }
+
+    /// The part of the waiting work that is added to the metric each second.
+    pub fn catch_up_per_s(&self) -> f64 {
+        if self.catch_up_s > 0.0 { 1.0 / self.catch_up_s.max(1e-3) } else { 0.0 }
+    }
+
+    /// The same rules for a part of the fleet. No count is cut to nothing.
+    pub fn for_part(&self, fraction: f64) -> Self {
+        let part = |count: u32| ((f64::from(count) * fraction).round() as u32).max(count.min(1));
+        let prewarm = |prewarm: &Prewarm| Prewarm { replicas: part(prewarm.replicas), ..prewarm.clone() };
+        // A step that was rounded up comes more rarely, so that the part grows as fast as the whole.
+        let step = |step: StepLimit| {
+            let replicas = part(step.replicas);
+            let times = match step.share == 0.0 && replicas > 0 {
+                true => f64::from(replicas) / (f64::from(step.replicas) * fraction),
+                false => 1.0,
+            };
+            StepLimit { replicas, period_s: step.period_s * times, ..step }
+        };
+        let [step_up, step_down] = self.step_limits().map(|limit| limit.map(step));
+        let (min_replicas, prewarm) = (part(self.min_replicas), self.prewarm.iter().map(prewarm).collect());
+        Self { min_replicas, step_up, step_down, prewarm, ..self.clone() }
+    }
+}
+
+section! {
+    #[derive(Copy)]
+    pub struct StepLimit {
+        /// The most replicas by which the fleet changes in a period.
+        replicas: u32 = 1 => Param::whole("Replicas a step", "replicas", 0.0, 1e6).slider(0.0, 20.0).main();
+        /// Or this part of the fleet, if that is more.
+        share: f64 = 0.0 => Param::share("Or part of the fleet", 0.0, 1.0).main();
+        /// The time in which it may change by that much.
+        period_s: f64 = 60.0 => Param::number("Period", "s", 1.0, 1800.0).log_slider(15.0, 1800.0).main();
     }
 }
 
@@ -124,6 +202,15 @@ section! {
         to_hour: f64 = 18.0 => Param::number("Kept until", "h", 0.0, 24.0).main();
         /// Leave out Saturdays and Sundays.
         weekdays_only: bool = false => Param::flag("Weekdays only").main();
+    }
+}
+
+impl Prewarm {
+    pub fn length_s(&self) -> f64 {
+        match (self.to_hour - self.from_hour) * HOUR_S {
+            backwards_s @ ..0.0 => backwards_s + DAY_S,
+            length_s => length_s,
+        }
     }
 }
 

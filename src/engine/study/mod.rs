@@ -34,6 +34,7 @@ pub mod sensitivity;
 pub mod simulate;
 pub mod sizing;
 pub mod sourcing;
+pub mod strain;
 pub mod stress;
 pub mod totals;
 pub mod trial;

@@ -3,7 +3,7 @@
 use loadline::engine::{
     demand::{estimate::Spread, lever::StaggerMethod, usage::Roster},
     scenario::Scenario,
-    serving::settings::RouteBy,
+    serving::settings::{Metric, RouteBy},
 };
 
 type Condition = fn(&Scenario) -> bool;
@@ -33,6 +33,9 @@ pub fn shown_when(key: &str) -> Option<Condition> {
         "levers.stagger.within_minutes" => |it| method(it) != Some(StaggerMethod::Load),
         "levers.stagger.cohorts" => |it| method(it) == Some(StaggerMethod::Cohort),
         "levers.stagger.under_use" => |it| method(it) == Some(StaggerMethod::Load),
+        "autoscaler.output_weight" | "autoscaler.replica_tokens_per_s" => {
+            |it| it.settings.autoscaler.metric == Metric::Tokens
+        }
         "business.reprice_listed" => |it| roster(it).is_some_and(Roster::lists_revenue),
         _ if is_of_plan("share") || is_of_plan("relative_use") => |it| roster(it).is_none(),
         _ => return None,

@@ -57,6 +57,7 @@ pub async fn run(name: &str, request: &Array, context: &Context) -> Result<JsVal
         plan::RunStressTests,
         plan::FindBreakingPoint,
         plan::FindRounding,
+        plan::WriteDeployFiles,
     }
     Err(format!("This worker has no job called {name}. Reload the page."))
 }

@@ -32,6 +32,7 @@ use crate::{
         },
         workload::{Workload, customers::with_customers_grouped},
     },
+    formats::deploy,
     worker::{Context, Job, Place},
 };
 
@@ -158,6 +159,11 @@ job! {
 job! {
     FindOutlook { answer: Answer } -> Outlook, one_round: false,
     |job, workload, runner| outlook(&job.answer.evaluator(workload), &job.answer.outcome, &job.answer.budget, runner).await
+}
+
+job! {
+    WriteDeployFiles { outcome: Outcome } -> Vec<deploy::File>, one_round: false,
+    |job, workload, _runner| deploy::files(workload, &job.outcome)
 }
 
 job! {

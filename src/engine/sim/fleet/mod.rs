@@ -3,16 +3,17 @@
 mod balancer;
 mod homes;
 mod pool;
+mod served;
 mod tournament;
 mod traffic;
 
 pub(super) use self::pool::{Pool, PoolTotals};
-use self::{balancer::Balancer, traffic::Traffic};
+use self::{balancer::Balancer, served::ServedTokens, traffic::Traffic};
 use super::{Cause, Request, System, line::Line};
 use crate::engine::{
     demand::Class,
     serving::{
-        autoscaler::{self, CATCH_UP_S, Scaler, Trend},
+        autoscaler::{self, Scaler, Trend},
         hardware::{Bound, ReplicaModel},
         router,
     },
@@ -33,6 +34,7 @@ pub(super) struct Fleet {
     pub batch_line: Line,
     pub traffic: Traffic,
     balancer: Option<Box<Balancer>>,
+    served: Option<ServedTokens>,
     trend: Trend,
     scaler: Scaler,
     /// Requests a replica may hold before the router moves on.
@@ -65,6 +67,7 @@ impl Fleet {
             pools: tiers.map(|(model, most)| Pool::new(&model, most, system.measured_s())),
             line: Line::new(system),
             batch_line: Line::new(system),
+            served: None,
             trend: Trend::new(scaling, scaling.interval_s, settings.fleet.provisioning_s(), long_need),
             scaler: Scaler::new(scaling, system.scaling, system.max_burst_replicas),
             traffic,
@@ -79,6 +82,8 @@ impl Fleet {
         if can_start(system, system.start_s()) {
             fleet.start_burst_pool(system);
         }
+        let ready = f64::from(fleet.pools[RESERVED].ready() + fleet.pools[BURST].ready());
+        fleet.served = ServedTokens::new(system, fleet.traffic.need().min(ready));
         fleet.set_threshold(system);
         fleet
     }
@@ -86,17 +91,19 @@ impl Fleet {
     fn start_burst_pool(&mut self, system: &System) {
         let (start_s, origin_s) = (system.start_s(), system.origin_s());
         let Some(start) = &system.start else {
-            let wanted = self.scaler.wanted(self.traffic.need(), 0.0, self.pools[RESERVED].ready());
-            self.scaler.highs.push_back((start_s, wanted));
-            return self.pools[BURST].grow_to(wanted.max(scheduled(system, start_s)), start_s, 0.0);
+            let (need, reserved) = (self.traffic.need(), self.pools[RESERVED].ready());
+            let count = self.scaler.begin(start_s, need, reserved, scheduled(system, start_s));
+            return self.pools[BURST].grow_to(count, start_s, 0.0);
         };
-        self.scaler.highs =
-            start.highs.iter().map(|(time_s, replicas)| (time_s - origin_s, *replicas)).collect();
         let burst = &mut self.pools[BURST];
         burst.grow_to(start.ready_burst_replicas, start_s, 0.0);
         for (ready_s, replicas) in &start.orders {
             burst.grow_to(burst.size() + replicas, start_s, (ready_s - origin_s - start_s).max(0.0));
         }
+        self.scaler.resume(
+            burst.size(),
+            start.highs.iter().map(|(time_s, replicas)| (time_s - origin_s, *replicas)),
+        );
     }
 
     /// Whether batch work goes to `batch_line` rather than through the router.
@@ -212,21 +219,31 @@ impl Fleet {
         if self.pools[BURST].cap() == 0 {
             return;
         }
-        let deferred = if self.has_bulk_pool() { 0 } else { self.batch_line.len() };
-        let settings = &system.settings;
-        let batch_catch_up_s =
-            autoscaler::batch_catch_up_s(settings.target_s(Class::Batch).0, settings.autoscaler.interval_s);
-        let backlog_per_s = self.line.len() as f64 / CATCH_UP_S + deferred as f64 / batch_catch_up_s;
-        let (need, backlog) =
-            (self.trend.expect(self.traffic.need()), self.traffic.replicas_for(backlog_per_s));
-        let (wanted, size) =
-            (self.scaler.wanted(need, backlog, self.pools[RESERVED].ready()), self.pools[BURST].size());
-        let wanted = self.scaler.recommend(now_s, wanted, size).max(scheduled(system, now_s));
+        let (need, backlog) = match &mut self.served {
+            Some(served) => {
+                let tokens = [RESERVED, BURST].map(|pool| std::mem::take(&mut self.pools[pool].tokens));
+                served.look(tokens, self.line.len())
+            }
+            None => (self.traffic.need(), self.backlog_of_demand(system)),
+        };
+        let (reserved, size) = (self.pools[RESERVED].ready(), self.pools[BURST].size());
+        let reading = (self.trend.expect(need), backlog);
+        let wanted = self.scaler.look(now_s, reading, reserved, size, scheduled(system, now_s));
         if wanted < size {
             self.pools[BURST].shrink_to(wanted, now_s);
         } else if wanted > size && can_start(system, now_s) {
-            self.pools[BURST].grow_to(wanted, now_s, settings.fleet.provisioning_s());
+            self.pools[BURST].grow_to(wanted, now_s, system.settings.fleet.provisioning_s());
         }
+    }
+
+    /// The replicas that would work off both queues in time.
+    fn backlog_of_demand(&self, system: &System) -> f64 {
+        let (settings, deferred) =
+            (&system.settings, if self.has_bulk_pool() { 0 } else { self.batch_line.len() });
+        let batch_catch_up_s =
+            autoscaler::batch_catch_up_s(settings.target_s(Class::Batch).0, settings.autoscaler.interval_s);
+        let waiting_per_s = self.line.len() as f64 * settings.autoscaler.catch_up_per_s();
+        self.traffic.replicas_for(waiting_per_s + deferred as f64 / batch_catch_up_s)
     }
 
     fn useful_batch(&self) -> f64 {

@@ -54,6 +54,8 @@ pub(in crate::engine::sim) struct Pool {
     measured_s: (f64, f64),
     /// The measured part of the lifetimes of replicas that have stopped.
     stopped_lifetimes_s: f64,
+    /// Read and written since the autoscaler's last look.
+    pub tokens: [u64; 2],
     pub starts: u64,
     pub interruptions: u64,
 }
@@ -90,6 +92,7 @@ impl Pool {
             billed_s: 0.0,
             measured_s,
             stopped_lifetimes_s: 0.0,
+            tokens: [0; 2],
             starts: 0,
             interruptions: 0,
         }
@@ -178,6 +181,8 @@ impl Pool {
         let member = &mut self.members[index];
         let before = member.replica.outstanding();
         member.replica.finish_run(finished);
+        let [read, written] = member.replica.take_tokens();
+        self.tokens = [self.tokens[0] + read, self.tokens[1] + written];
         if member.state == State::Ready {
             self.outstanding -= before - member.replica.outstanding();
         }

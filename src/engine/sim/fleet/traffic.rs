@@ -38,7 +38,7 @@ impl Traffic {
             mean: system.mix,
             arrived: Load::default(),
             recent_per_s: first * ratio(system.fraction, system.demand.covered_of_step_s(step)),
-            averaging: Averaging::new(system.settings.autoscaler.interval_s),
+            averaging: Averaging::new(&system.settings.autoscaler, system.settings.autoscaler.interval_s),
             point: capacity.at(mix),
             largest_batch: capacity.largest_batch(mix),
         }

@@ -75,6 +75,8 @@ pub struct Replica {
     step: u64,
     run: Run,
     work: Work,
+    /// The prompt tokens read and the answer tokens written since [`Replica::take_tokens`].
+    tokens: [u64; 2],
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -112,6 +114,7 @@ impl Replica {
             step: 0,
             run: Run::empty(f64::INFINITY),
             work: Work::default(),
+            tokens: [0; 2],
         }
     }
 
@@ -201,6 +204,7 @@ impl Replica {
         self.work = self.work_until(now_s);
         self.step += u64::from(self.run.decode_steps);
         self.decoding_kv_tokens += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
+        self.tokens[1] += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
         self.run = Run::empty(now_s);
         let overhead_s = self.model.step_ms.request_overhead * 1e-3;
         if self.memory.has_cache() {
@@ -238,6 +242,12 @@ impl Replica {
         self.run.decode_steps = if self.can_prefill() { 0 } else { self.steps_until_change() };
         self.run.series = self.decode_series();
         self.run.due_s = self.run.decode_from_s + self.run.series.duration_s(self.run.decode_steps);
+    }
+
+    /// Read and written, as vLLM counts them: a prompt once, with its first token, and without its cached part.
+    #[inline(always)]
+    pub fn take_tokens(&mut self) -> [u64; 2] {
+        std::mem::take(&mut self.tokens)
     }
 
     /// The work done up to an instant of the current run.
@@ -315,6 +325,7 @@ impl Replica {
         let mut budget = self.model.step_token_budget - self.decoding.len() as u32;
         let mut prefill_ms = cost.per_prefill_step;
         self.step += 1;
+        self.tokens[1] += self.decoding.len() as u64;
         self.decoding_kv_tokens += self.decoding.len() as u64;
 
         // The step's length, and so the time of its first tokens, is known only once it is filled.
@@ -355,7 +366,9 @@ impl Replica {
         let sequence = &mut self.slots[slot];
         if self.run.decode_from_s < sequence.first_token_s {
             (sequence.first_token_s, sequence.lag_s) = (self.run.decode_from_s, lag_s);
+            self.tokens[0] += sequence.prefill_tokens();
         }
+        self.tokens[1] += 1;
         self.waiting_kv_tokens -= sequence.admission_tokens();
         self.decoding_kv_tokens += sequence.admission_tokens();
         let steps_left = sequence.request.decode_steps() - sequence.written;

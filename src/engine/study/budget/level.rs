@@ -144,9 +144,11 @@ impl Level {
         if (burst.target_use.is_none() || burst.pool == BurstPool::Open) && first.outcome.design.scales() {
             let rungs = |times: f64| (libm::log(times) / libm::log(RUNG)).ceil() as u64;
             let near = rungs(1.0 / from);
+            let highest = self.plan.highest_target_use(self.settings());
+            let highest = ((1e3 * highest).floor() / 1e3).max(from).max(LOWEST_TARGET_USE);
             least_that(near + rungs(from / LOWEST_TARGET_USE), near, |rung| {
                 let target_use = (1e3 * from * libm::pow(RUNG, near as f64 - rung as f64)).round() / 1e3;
-                let found = attempt(with(Some(target_use.clamp(LOWEST_TARGET_USE, 1.0))));
+                let found = attempt(with(Some(target_use.clamp(LOWEST_TARGET_USE, highest))));
                 // Where an API takes the overflow, a higher target use may cost more.
                 found.passes && (rung >= near || found.cost() < first.cost())
             });

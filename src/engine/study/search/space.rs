@@ -63,6 +63,8 @@ impl Space {
             .map(|max_wait_ms| Routing::Wait { max_wait_ms });
         let node =
             f64::from(settings.fleet.gpus_per_node.unwrap_or(1)) / f64::from(settings.deployment.gpus());
+        let holds: Vec<f64> =
+            HOLD_MINUTES.into_iter().filter(|minutes| scaler.can_hold_for(*minutes)).collect();
         let space = Self {
             usual: Point::default(),
             pools: Pools::given(workload),
@@ -72,7 +74,7 @@ impl Space {
                 None => by_use.chain(by_wait).collect(),
             },
             target_uses: given_or(scaler.target_use, &TARGET_USES),
-            hold_minutes: given_or(scaler.scale_down_minutes, &HOLD_MINUTES),
+            hold_minutes: given_or(scaler.scale_down_minutes, &holds),
             node_replicas: node.max(1.0),
             most_replicas: whole_replicas(200.0 * workload.need.ranked.max() + 100.0),
             ladders: Ladders::new(workload),
@@ -147,7 +149,12 @@ impl Space {
         // GPUs that are signed for cost the same unused.
         let signed = f64::from(FleetSize::signed_replicas(self.workload.settings())) / self.node_replicas;
         point[RESERVED] = point[RESERVED].max(signed as i64).min(tops[RESERVED]);
-        let fleet = self.design(point).fleet;
+        let design = self.design(point);
+        let (fleet, highest) = (design.fleet, design.highest_target_use(self.workload.settings()));
+        if design.scales() {
+            let top = self.target_uses.iter().rposition(|target_use| *target_use <= highest).unwrap_or(0);
+            point[TARGET_USE] = point[TARGET_USE].min(top as i64);
+        }
         let [least_replicas, _] = self.fewest_replicas(fleet.provisioned);
         if fleet.max_replicas() >= least_replicas {
             return point;

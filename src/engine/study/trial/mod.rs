@@ -72,7 +72,7 @@ impl Trial {
             (gateway.workers, tenancy.batch_replicas) =
                 (some_part(gateway.workers), some_part(tenancy.batch_replicas));
             providers.iter_mut().for_each(|provider| *provider = provider.with_limits_times(fraction));
-            *autoscaler = autoscaler.with_replicas(some_part);
+            *autoscaler = autoscaler.for_part(fraction);
         }
         let parts = |counts: Vec<(f64, u32)>| {
             counts.into_iter().map(|(time_s, count)| (time_s, part(count))).collect()

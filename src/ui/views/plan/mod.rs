@@ -5,6 +5,7 @@ mod borrowed;
 pub mod budget;
 pub mod commitment;
 mod decision;
+mod deploy;
 pub mod provisioned;
 pub mod sourcing;
 
@@ -35,6 +36,7 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         {budget::cards(plan)}
         {alternatives::card()}
         <ChartCard chart=move || plan.with(|plan| sizing::timeline(&plan.workload, plan.outcome())) />
+        {deploy::card()}
     }
     .into_any()
 }

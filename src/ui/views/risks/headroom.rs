@@ -7,11 +7,10 @@ use loadline::{
         runway::{Crossing, Runway, runway},
     },
     explain::headroom,
-    formats::alert_rules,
 };
 
 use super::episodes;
-use crate::{browser::download, prelude::*};
+use crate::prelude::*;
 
 pub fn view(plan: Live<Plan>) -> AnyView {
     let resources =
@@ -23,12 +22,9 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         let today = ceiling.read().as_ref().map_or(0.0, |ceiling| ceiling.today);
         charts::runway(&plan.read().workload, today, &runway.read())
     };
-    let export = || {
-        view! { <button disabled=|| settling().confirmed().is_none() on:click=|_| export_rules()>"Export Prometheus rules"</button> }
-    };
     let has_resources = Memo::new(move |_| !resources.read().is_empty());
     view! {
-        <Card title="Alerts today" caption=move || headroom::summary(ceiling.read().as_ref()) actions=export>
+        <Card title="Alerts today" caption=move || headroom::summary(ceiling.read().as_ref())>
             <Table label="Use of each resource" data=move || uses(&plan.read(), &resources.read()) />
         </Card>
         <Show when=move || has_resources.get()>{resources.get_untracked().first().map(|first| episodes::cards(plan, resources, first.clone()))}</Show>
@@ -77,12 +73,4 @@ fn dates(plan: &Plan, runway: &Runway) -> TableData {
         ]
     };
     TableData::new(["Level", "Reached", "At the earliest", "Order by"], runway.crossings.iter().map(row))
-}
-
-fn export_rules() {
-    let Some(plan) = untrack(|| settling().confirmed()) else { return };
-    match alert_rules::write(&plan.workload, plan.fleet()) {
-        Ok(rules) => download("loadline-alerts.yml", "application/yaml", &rules),
-        Err(error) => app().fail(error),
-    }
 }

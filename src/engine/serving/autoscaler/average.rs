@@ -1,0 +1,95 @@
+//! How a metric is averaged between looks, and its trend.
+
+use crate::engine::serving::settings::{Autoscaler, Metric};
+
+/// The router judges a replica's capacity by the traffic of about this long.
+const RECENT_S: f64 = 30.0;
+/// The trend is taken against the average over about this long.
+pub const TREND_S: f64 = 1_800.0;
+
+/// A counter's rate over the last few looks, as Prometheus's `rate` gives it.
+#[derive(Debug, Clone)]
+pub struct Window {
+    /// What each look added. The oldest is at `next`.
+    amounts: Vec<f64>,
+    next: usize,
+    sum: f64,
+    look_s: f64,
+}
+
+impl Window {
+    /// As if the rate had always been `per_s`.
+    pub fn new(settings: &Autoscaler, look_s: f64, per_s: f64) -> Self {
+        let amounts = vec![per_s * look_s; settings.looks_averaged(look_s)];
+        Self { sum: amounts.iter().sum(), amounts, next: 0, look_s }
+    }
+
+    /// Takes in what the counter gained since the last look, and returns the rate.
+    #[inline]
+    pub fn rate_with(&mut self, amount: f64) -> f64 {
+        self.sum += amount - std::mem::replace(&mut self.amounts[self.next], amount);
+        self.next += 1;
+        if self.next == self.amounts.len() {
+            // Adding up anew keeps rounding errors from gathering.
+            (self.next, self.sum) = (0, self.amounts.iter().sum());
+        }
+        self.sum.max(0.0) / (self.amounts.len() as f64 * self.look_s)
+    }
+}
+
+/// The fading average of the demand that is kept from one look to the next.
+#[derive(Debug, Clone, Copy)]
+pub struct Averaging {
+    weight: f64,
+    interval_s: f64,
+    lag_s: f64,
+}
+
+impl Averaging {
+    pub fn new(settings: &Autoscaler, interval_s: f64) -> Self {
+        let lag_s = if settings.metric == Metric::Demand { lag_s(settings) } else { RECENT_S };
+        Self { weight: weight(interval_s, lag_s), interval_s, lag_s }
+    }
+
+    /// What to multiply the average a second by, and what to multiply the interval's total by, before adding them.
+    #[inline]
+    pub fn weights(self, recent_requests_per_s: f64, arrived_requests: f64) -> (f64, f64) {
+        // Left to decay, the average would never quite reach zero, and would keep one replica for ever.
+        let is_over = recent_requests_per_s * self.lag_s < 0.1 && arrived_requests == 0.0;
+        (if is_over { 0.0 } else { 1.0 - self.weight }, self.weight / self.interval_s)
+    }
+}
+
+/// The mean age of what the averaging window holds.
+fn lag_s(settings: &Autoscaler) -> f64 {
+    0.5 * settings.window_s
+}
+
+fn weight(interval_s: f64, average_over_s: f64) -> f64 {
+    -libm::expm1(-interval_s / average_over_s)
+}
+
+/// Looks ahead to the need of the time when a replica ordered now is ready.
+#[derive(Debug, Clone, Copy)]
+pub struct Trend {
+    /// The average over half an hour, in replicas.
+    pub long_need: f64,
+    weight: f64,
+    /// What is expected on top of the need, for each replica that it stands above the long average.
+    reach: f64,
+}
+
+impl Trend {
+    pub fn new(settings: &Autoscaler, interval_s: f64, provisioning_s: f64, long_need: f64) -> Self {
+        // On a steady ramp each average lags by its own length, which gives the slope.
+        let lag_s = lag_s(settings);
+        let reach = if settings.look_ahead { (provisioning_s + lag_s) / (TREND_S - lag_s) } else { 0.0 };
+        Self { long_need, weight: weight(interval_s, TREND_S), reach }
+    }
+
+    #[inline]
+    pub fn expect(&mut self, need: f64) -> f64 {
+        self.long_need += self.weight * (need - self.long_need);
+        if need > self.long_need { need + self.reach * (need - self.long_need) } else { need }
+    }
+}
