@@ -43,7 +43,7 @@ fn curve(series: &Series, run: &[Extent], frame: &Frame) -> Vec<Shape> {
         let kept = thin(&run.iter().map(|at| (frame.x.px(at.x), value(at))).collect::<Vec<_>>());
         let mut kept: Vec<Point> = kept.into_iter().map(|(x_px, y)| (x_px, frame.y.px(y))).collect();
         let is_dense = kept.len() as f64 * 2.0 >= frame.x.length_px();
-        // Columns of whole pixels look the same as so many steep slopes, and fill in a third of the time.
+        // A thinned area is drawn as columns of whole pixels. They look like its steep slopes, and paint three times as fast.
         let travel_px: f64 = kept.windows(2).map(|pair| (pair[1].1 - pair[0].1).abs()).sum();
         let in_columns = is_dense && series.form == Form::Area && travel_px > 3.0 * frame.x.length_px();
         if in_columns {

@@ -3,6 +3,7 @@
 pub use super::verdict::verdict_word;
 use super::{budget, headroom, provisioned, simulation, typed::typed_percent};
 use crate::engine::{
+    bill::Cost,
     design::{Design, FleetSize},
     scenario::Settings,
     serving::{router::Routing, settings::Target},
@@ -30,7 +31,13 @@ pub fn headline(workload: &Workload, outcome: &Outcome) -> String {
     if !workload.has_demand() && fleet.max_gpus == 0 && fleet.provisioned.is_none() {
         return "There is no demand, so there is nothing to buy.".to_owned();
     }
-    format!("{}: {} a month.", purchase(workload.settings(), outcome), money(outcome.cost.per_month))
+    format!("{}: {}.", purchase(workload.settings(), outcome), monthly(&outcome.cost))
+}
+
+/// `$172k a month`, or `$172k in month 1` where the later months cost more or less.
+pub(super) fn monthly(cost: &Cost) -> String {
+    let period = if money(cost.per_year) == money(12.0 * cost.per_month) { "a month" } else { "in month 1" };
+    format!("{} {period}", money(cost.per_month))
 }
 
 /// The headline, which must not pass for a recommendation where no plan passes.
@@ -41,10 +48,13 @@ pub fn sentence(workload: &Workload, answer: &Answer) -> String {
 
 /// What a settled answer is, and what it rests on.
 pub fn standing(answer: &Answer) -> &'static str {
-    match (answer.is_recommended && answer.passes(), answer.outcome.is_simulated) {
-        (true, _) => "Recommended, and confirmed by simulation",
-        (false, true) => "Simulated",
-        (false, false) => "By the flow model",
+    let is_confirmed = answer.is_recommended && answer.passes();
+    match (is_confirmed, answer.outcome.is_simulated, budget::changes_after_month_one(&answer.budget)) {
+        (true, _, true) => "Month 1 confirmed by simulation, later months by the flow model",
+        (true, _, false) => "Recommended, and confirmed by simulation",
+        (false, true, true) => "Month 1 simulated, later months by the flow model",
+        (false, true, false) => "Simulated",
+        (false, false, _) => "By the flow model",
     }
 }
 
@@ -172,6 +182,12 @@ pub fn verdict(settings: &Settings, outcome: &Outcome) -> String {
         verdict_label(outcome.verdict),
         typed_percent(settings.target.allowed_missed_share()),
     )
+}
+
+/// Month 1's verdict, and what is known of the later months where they differ from it.
+pub fn verdict_with_later_months(settings: &Settings, answer: &Answer) -> String {
+    let later = budget::later_months(&answer.budget).map(|later| format!(" {later}"));
+    verdict(settings, &answer.outcome) + &later.unwrap_or_default()
 }
 
 /// Why no plan passes, and what would.
@@ -303,7 +319,7 @@ pub fn by_flow(workload: &Workload, best: &Outcome) -> String {
     }
 }
 
-/// The busiest stretch, which the target need not hold in by itself.
+/// The misses in the busiest stretch. The target is for the whole period, so these may be over it.
 pub fn busiest(range: &SeedRange) -> String {
     format!(
         "In the busiest stretch alone {} of requests miss ({} to {} over {} seeds).",

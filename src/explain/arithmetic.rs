@@ -129,9 +129,9 @@ pub fn cost(workload: &Workload, outcome: &Outcome) -> Vec<String> {
         (
             cost.api_per_month,
             format!(
-                "API: {} of requests, or {} thousand, × {} a thousand at its prices for their tokens",
+                "API: {} of requests, or {}, at {} a thousand by its token prices",
                 percent(by_token),
-                number(api_requests / 1e3),
+                count(api_requests),
                 typed_money(significant(ratio(1e3 * cost.api_per_month, api_requests), 4)),
             ),
         ),

@@ -1,7 +1,7 @@
 //! Whose numbers a plan rests on: the values that move it most, and are still a default's, the sample's or an
 //! example's.
 
-use super::{answer::is_mostly_idle, compare};
+use super::{answer::is_mostly_idle, compare, provisioned};
 use crate::engine::{
     contracts::Contract,
     demand::{Load, Profile},
@@ -16,12 +16,13 @@ use crate::engine::{
 const MOST_LISTED: usize = 5;
 /// A value whose swing moves less than this part of the cost is not listed.
 const LEAST_EFFECT: f64 = 0.005;
+const UNIT_PRICE: &str = "providers.0.provisioned.per_unit_month";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum What {
     Demand,
     Hardware,
-    /// That the plan has none.
+    /// The plan has no API, though the user never ruled one out.
     Api,
     Key(&'static str),
 }
@@ -31,6 +32,7 @@ pub enum Origin {
     Default,
     Sample,
     Example,
+    Preset,
 }
 
 impl Origin {
@@ -39,6 +41,7 @@ impl Origin {
             Self::Default => "default",
             Self::Sample => "the sample's",
             Self::Example => "the example's",
+            Self::Preset => "the preset's",
         }
     }
 }
@@ -98,7 +101,7 @@ pub fn borrowed(workload: &Workload, outcome: &Outcome, example: Option<&Setting
         what: What::Api,
         origin: Origin::Default,
         name: "Having no API".to_owned(),
-        effect: "One could take the peaks or all of the traffic, perhaps for less.".to_owned(),
+        effect: "An API could take the peaks or all of the traffic, perhaps for less.".to_owned(),
     });
     let (api_first, api_later) = if is_mostly_idle(workload, outcome) { (api, None) } else { (None, api) };
     let inputs = compare::inputs(scenario);
@@ -108,13 +111,14 @@ pub fn borrowed(workload: &Workload, outcome: &Outcome, example: Option<&Setting
             let others = compare::inputs(&Scenario { settings: other.clone(), profile: None });
             others.iter().any(|other| other.key == key && other.shown == input.shown)
         };
-        let origin = if input.is_default { Origin::Default } else { lender(&has_value_of)? };
-        Some(Borrowed {
-            what: What::Key(key),
-            origin,
-            name: format!("{}, {},", input.label, input.shown),
-            effect,
-        })
+        let origin = match key {
+            _ if input.is_default => Origin::Default,
+            UNIT_PRICE if provisioned::has_preset_price(&settings.providers[0]) => Origin::Preset,
+            _ => lender(&has_value_of)?,
+        };
+        // Its label continues those of the two inputs above it in the side panel.
+        let label = if key == "target.percentile" { "The share of requests on target" } else { input.label };
+        Some(Borrowed { what: What::Key(key), origin, name: format!("{label}, {},", input.shown), effect })
     };
     let values = effects(workload, outcome).into_iter().filter_map(value);
     let all = [api_first, demand, hardware].into_iter().flatten().chain(values);
@@ -123,8 +127,10 @@ pub fn borrowed(workload: &Workload, outcome: &Outcome, example: Option<&Setting
     listed
 }
 
-/// Keys, each with what rests on it: first by what its swing does to a month's bill, and then those whose effect only
-/// another search could tell. The bill gives the effect of prices, and a replica's capacity that of the rest.
+/// Keys, each with a sentence on how much rests on it, the weightiest first.
+///
+/// No search is run for this. A price moves its own part of the bill, and a stricter target the replicas needed. Keys
+/// whose effect cannot be told that way, such as the provisioning delay, come last and get no amount.
 fn effects(workload: &Workload, outcome: &Outcome) -> Vec<(&'static str, String)> {
     let (settings, cost) = (workload.settings(), &outcome.cost);
     let (gpus, discount) = (cost.reserved_per_month + cost.burst_per_month, settings.fleet.reserved_discount);
@@ -161,6 +167,7 @@ fn effects(workload: &Workload, outcome: &Outcome) -> Vec<(&'static str, String)
         ("providers.0.output_per_million", SWING * cost.api_per_month * for_answers),
     ];
     effects.retain(|(key, _)| !key.starts_with("providers.") || settings.first_by_token() == Some(0));
+    effects.push((UNIT_PRICE, SWING * cost.provisioned_per_month));
     effects.retain(|(_, per_month)| *per_month > LEAST_EFFECT * cost.per_month);
     sort_by(&mut effects, |a, b| b.1.total_cmp(&a.1));
     let moves = |per_month: f64| format!("±{} is about {} a month.", percent(SWING), money(per_month));

@@ -21,6 +21,14 @@ pub fn sample_hardware(settings: &Settings) -> String {
     )
 }
 
+/// The same on the page, where a link does not say whether its sender picked that hardware.
+pub fn unconfirmed_hardware(settings: &Settings) -> String {
+    format!(
+        "The plan is for the sample's hardware, {}. Open a benchmark of your own model, or choose a preset under Deployment.",
+        settings.deployment.label()
+    )
+}
+
 pub fn warnings(workload: &Workload, outcome: &Outcome) -> Vec<String> {
     let quota = quota_warning(workload.settings(), outcome.refused_by_quota_share);
     of_fleet(workload, outcome.design.fleet)

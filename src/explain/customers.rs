@@ -290,10 +290,12 @@ pub fn suggestion(margins: &Margins, target: f64, suggestion: &Suggestion) -> Ve
         }
         Suggestion::Change(changes, total) => (changes, total),
     };
+    let reached =
+        Some(percent(total.margin_share().unwrap_or_default())).filter(|reached| *reached != target);
     let first = format!(
-        "To reach a margin of {target} at the same prices and usage, add {} a month in overage, which gives {}.",
+        "To reach a margin of {target} at the same prices and usage, add {} a month in overage{}.",
         money(total.revenue - margins.total.revenue),
-        percent(total.margin_share().unwrap_or_default()),
+        reached.map(|reached| format!(", which gives {reached}")).unwrap_or_default(),
     );
     let each = changes.iter().map(|terms| {
         format!(

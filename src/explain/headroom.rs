@@ -29,7 +29,8 @@ thread_local! {
     static TODAY_S: Cell<f64> = const { Cell::new(f64::NEG_INFINITY) };
 }
 
-/// Lets dates say that they have passed. Until it is called none does, and the words are the same on any day.
+/// Gives the sentences today's date, so that they can date orders and say that a date has passed. Until it is called
+/// they count in days from now, and so read the same on any day.
 pub fn set_today(unix_s: f64) {
     TODAY_S.set(unix_s);
 }
@@ -66,7 +67,7 @@ pub fn trend(per_month: f64) -> String {
     }
 }
 
-/// How long an episode was at its own level, which for a grave one is a part of its length.
+/// How long an episode was at its own level: one of seven hours may have been Urgent for only one of them.
 pub fn time_at_level(workload: &Workload, resource: &Resource, episode: &Episode) -> String {
     let (timeline, alerts) = (&workload.windows.timeline, &workload.settings().alerts);
     let within = resource
@@ -125,7 +126,7 @@ pub fn summary(ceiling: Option<&Resource>) -> String {
             format!("Busy windows ask for {} all that the plan can serve. {action}", words::times(today))
         }
         _ => format!(
-            "Busy windows use {} of all that the plan can serve. {action} All of it together is {} the busiest window; the rule of thumb asks for 3×.",
+            "Busy windows use {} of all that the plan can serve. {action} The ceiling is {} the busiest window of all, where a common rule of thumb asks for 3×.",
             percent_used(today),
             words::times(1.0 / ceiling.peak),
         ),
@@ -161,14 +162,11 @@ pub fn order(workload: &Workload, runway: &Runway) -> String {
     let Some(crossing) = runway.runs_out() else {
         return "With no ceiling, capacity does not run out.".to_owned();
     };
-    let when = |days: f64| match day_after_demand(workload, days) {
-        date if date.starts_with(char::is_numeric) => format!("by {date}"),
-        words => words,
-    };
+    let when = |days: f64| by_day(workload, days);
     match (crossing.in_days, crossing.order_in_days) {
         (Some(0.0), _) => "Busy windows are over the ceiling already. Order now.".to_owned(),
         (Some(days), Some(order_days)) => format!(
-            "With no further order, capacity runs out {}. With a lead time of {}, order {} at the latest.",
+            "With no further order the ceiling is reached {}, and requests slow down before that. With a lead time of {}, order {} at the latest.",
             when(days),
             words::plural(workload.settings().runway.lead_time_days, "day"),
             when(order_days),
@@ -177,6 +175,14 @@ pub fn order(workload: &Workload, runway: &Runway) -> String {
             "At this growth, capacity lasts more than five years.".to_owned()
         }
         _ => "With no trend, there is no date on which capacity runs out.".to_owned(),
+    }
+}
+
+/// `by 2027-06-01`, or `in 40 days`.
+pub(super) fn by_day(workload: &Workload, days: f64) -> String {
+    match day_after_demand(workload, days) {
+        date if date.starts_with(char::is_numeric) => format!("by {date}"),
+        words => words,
     }
 }
 

@@ -56,7 +56,7 @@ pub fn cells(effect: &Effect) -> [String; 5] {
     ]
 }
 
-/// `saves $12k a month and 6 GPUs`. `ending` is that of the verb.
+/// `saves $12k a month and 6 GPUs`. `ending` is the verb's: "s" for one lever, and none for several.
 fn saving(effect: &Effect, ending: &str) -> String {
     let verb = if effect.saved_per_month <= -0.5 { "cost" } else { "save" };
     let money = format!("{verb}{ending} {} a month", words::money(effect.saved_per_month.abs().round()));

@@ -2,7 +2,7 @@
 
 use super::{
     business,
-    compare::{self, Input, describe_demand},
+    compare::{self, Headline, Input, describe_demand},
     levers::setting,
 };
 use crate::engine::{
@@ -13,6 +13,16 @@ use crate::engine::{
     words,
     workload::Workload,
 };
+
+/// The figures under the decision, without those that this plan does not have. The margin stands with the customers.
+pub fn figures(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
+    let mut all =
+        [compare::headlines(workload, outcome), compare::cost_headlines(workload, outcome)].concat();
+    all.retain(|figure| {
+        figure.value.is_some() && !(figure.counts_gpus() && workload.settings().rules_out_gpus())
+    });
+    all
+}
 
 pub fn demand(workload: &Workload) -> String {
     let (day, scale) = (workload.windows.rate() * DAY_S, workload.settings().demand.scale);
@@ -37,7 +47,7 @@ pub fn headroom_return(settings: &Business, roi: &Roi) -> String {
     }
 }
 
-/// A warning may end in a few words that lead to a command on a line of its own, which is for the engineer.
+/// Cuts the ending "To measure it:" and the command on the next line from a warning. The memo's reader runs no commands.
 pub fn without_command(warning: &str) -> String {
     match warning.split_once('\n') {
         Some((words, _)) => {
@@ -75,11 +85,9 @@ pub fn inputs(workload: &Workload, outcome: &Outcome) -> Vec<Input> {
         (workload.settings(), workload.scenario.profile.as_deref(), outcome.design.fleet);
     let [by_reserved, by_burst] = settings.fleet.percentiles_in_use().map(|percentile| percentile.is_some());
     let is_used = |key: &str| match key {
-        // The sources speak for the terms of a fit, and a group's heading for its name.
+        // The memo's Sources section names the fit, and an item's name is already its heading.
         _ if key.contains(".step_ms.") || key.ends_with(".name") => false,
-        _ if settings.weighs_only_units()
-            && (key.starts_with("deployment.") || key.starts_with("fleet.")) =>
-        {
+        _ if settings.rules_out_gpus() && (key.starts_with("deployment.") || key.starts_with("fleet.")) => {
             false
         }
         _ if key.ends_with(".provisioned.product") || key.ends_with(".unit_name") => false,
@@ -93,6 +101,7 @@ pub fn inputs(workload: &Workload, outcome: &Outcome) -> Vec<Input> {
         _ if key.starts_with("demand.assumed.day.") => profile.is_some_and(|it| it.needs_day_shape()),
         "demand.assumed.size_variation" => profile.is_some_and(|it| it.needs_size_spread()),
         _ if key.starts_with("demand.assumed.") => profile.is_some_and(|it| it.needs_request_size()),
+        "fleet.reserved_discount" => settings.offers.is_empty(),
         "fleet.reserved_percentile" => by_reserved,
         "fleet.burst_percentile" => by_burst,
         "fleet.safety_factor" => by_reserved || by_burst,
@@ -111,7 +120,7 @@ pub fn inputs(workload: &Workload, outcome: &Outcome) -> Vec<Input> {
 
 /// What the plan is served on, for the line under the title.
 pub fn served_on(settings: &Settings) -> String {
-    match settings.weighs_only_units() {
+    match settings.rules_out_gpus() {
         true => {
             settings.providers.iter().map(|provider| provider.name.as_str()).collect::<Vec<_>>().join(", ")
         }
@@ -121,8 +130,9 @@ pub fn served_on(settings: &Settings) -> String {
 
 /// The memo's few terms, for a reader who does not know them.
 pub fn glossary(settings: &Settings) -> &'static str {
-    match (settings.weighs_only_units(), settings.provisioned().next().is_some()) {
-        (true, _) => {
+    match (settings.rules_out_gpus(), settings.provisioned().next().is_some()) {
+        (true, false) => "An API is paid by the token. The ceiling is all that its limits allow.",
+        (true, true) => {
             "Provisioned throughput is bought in units, which are paid for all the time. What they cannot take spills over and is paid by the token. The ceiling is all that the two can serve."
         }
         (false, true) => {

@@ -21,7 +21,7 @@ pub fn name(remedy: Remedy) -> &'static str {
     }
 }
 
-/// The level with the least sum among those above the plan's that miss less.
+/// Of the levels of headroom above the plan's that miss less, the one with the least cost plus margin lost.
 fn more_headroom(roi: &Roi) -> Option<&HeadroomLevel> {
     let helps = |level: &&HeadroomLevel| {
         level.headroom > roi.planned.headroom && level.harm.churn < roi.planned.harm.churn

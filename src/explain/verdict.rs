@@ -2,7 +2,7 @@
 
 use crate::engine::verdict::Verdict;
 
-/// Under a heading that names the target.
+/// `Met`, `Missed` or `Too close`, for use under a heading such as "Speed target".
 pub fn verdict_word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Meets => "Met",

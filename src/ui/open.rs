@@ -24,7 +24,8 @@ use crate::{
 #[derive(Clone, Default)]
 struct Turn {
     lock: Arc<Mutex<()>>,
-    /// The count of openings that the last scenario among the files brought about, from and to.
+    /// `App::openings` before and after the last scenario file was opened. Files that were dropped with that scenario
+    /// are still wanted, though the document changed under them.
     own_opening: StoredValue<(u32, u32)>,
 }
 

@@ -16,7 +16,7 @@ const VERDICTS = { true: ["meets", "Met"], false: ["misses", "Missed"], null: ["
 const amount = (text) => parseFloat(text.replace(/[$,]/g, "")) * 1e3 ** " kMB".indexOf(text.match(/[kMB]$/)?.[0] ?? " ");
 
 /** The monthly cost in a headline. @param {string} sentence */
-const monthly = (sentence) => sentence.match(/(\$\S+) a month\.$/)?.[1] ?? "";
+const monthly = (sentence) => sentence.match(/(\$\S+) (?:a month|in month 1)\.$/)?.[1] ?? "";
 
 /** The row of a table that begins so. @param {App} app @param {string} table @param {string} start */
 const row = async (app, table, start) => (await app.table(table)).find(([name]) => name.startsWith(start)) ?? [];
@@ -111,14 +111,14 @@ test("the quick figure is marked, and becomes the confirmed one with no click an
   const release = await hold(app, "Settle");
   await (await app.field("demand.scale")).fill("0.5");
   await standing.getByText("Provisional").waitFor();
-  assert.match(await app.answer(), /^Reserve .* a month\.$/);
+  assert.match(await app.answer(), /^Reserve .* in month 1\.$/);
   assert.notEqual(await app.answer(), before);
   assert.deepEqual([await app.verdict(), await app.page.locator("body[data-busy]").count()], [null, 1]);
   assert.ok(await standing.getByRole("progressbar").isVisible());
   const provisional = await boxes(app);
   await release();
   await app.idle();
-  assert.deepEqual([await app.verdict(), await standing.innerText()], ["meets", "Recommended, and confirmed by simulation"]);
+  assert.deepEqual([await app.verdict(), await standing.innerText()], ["meets", "Month 1 confirmed by simulation, later months by the flow model"]);
   assert.deepEqual(await boxes(app), provisional);
 });
 
@@ -139,7 +139,7 @@ test("a newer change cancels older work", async (t) => {
 test("with files open, the first screen has what to sign, the cost by tier, the verdict and the warnings", async (t) => {
   const app = await visit(t);
   await app.open(file("usage.csv", hourlyUsage(3)));
-  const parts = { ".next": /^Sign \d+ H100s for a year now/, ".decision-card": /Meets the target/, ".first-screen .chart": /Month 1: Reserved/, ".before-signing": /the plan is for the sample's/ };
+  const parts = { ".next": /^Sign \d+ H100s for a year now/, ".decision-card": /Meets the target/, ".first-screen .chart": /Month 1: Reserved/, ".before-signing": /The plan is for the sample's/ };
   for (const [selector, expected] of Object.entries(parts)) {
     const { y = NaN, height = NaN } = (await app.page.locator(selector).boundingBox()) ?? {};
     assert.ok(y > 0 && y + height <= 900, `${selector} ends at ${y + height}`);
@@ -147,6 +147,18 @@ test("with files open, the first screen has what to sign, the cost by tier, the 
   }
   // The sample's API and revenue are not the user's.
   assert.doesNotMatch(await app.scenarioFile(), /Overflow API|30000000/);
+});
+
+test("the sample's hardware gets no warning once it is picked on purpose", async (t) => {
+  const app = await visitSmall(t);
+  await app.open(file("usage.csv", hourlyUsage(1)));
+  const [before, beside] = [await app.answer(), app.page.locator(".before-signing")];
+  assert.match(await beside.innerText(), /the sample's hardware/);
+  await app.page.getByRole("combobox", { name: "Deployment", exact: true }).selectOption({ label: "gpt-oss-120b on 2 × H100" });
+  await app.idle();
+  await app.navigate("reload");
+  assert.equal(await app.answer(), before);
+  assert.doesNotMatch(await beside.innerText(), /sample's hardware|It is gpt-oss/);
 });
 
 test("each alternative is one click from being the plan, at its price, and one click brings the recommendation back", async (t) => {

@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TOPICS, loadlineJson, visit, visitSmall } from "./support/index.js";
+import { TOPICS, loadlineJson, projectFile, visit, visitSmall } from "./support/index.js";
 import { SMALL_PLAN, file, hourlyUsage, requestLog, seeded, temporaryFile } from "./support/logs.js";
 import { drag, sweep } from "./support/slider.js";
+import { hold, holdWorkers } from "./support/workers.js";
 
 /** @typedef {import("./support/index.js").App} App */
 
@@ -235,4 +236,52 @@ test("an import that is cancelled as its result arrives changes nothing", async 
   await app.open(temporaryFile("last.csv", requestLog(300_000).replace(/,(\d+)\n/g, ",1$1\n")));
   for (const each of [app, unharmed]) await each.set("demand.scale", 3);
   assert.deepEqual([await app.answer(), await app.alert()], [await unharmed.answer(), ""]);
+});
+
+test("files that are dropped during a search end on their own plan", async (t) => {
+  const app = await visitSmall(t, { before: holdWorkers });
+  const release = await hold(app, "Settle");
+  const scale = await app.field("demand.scale");
+  await scale.fill("0.2").then(() => scale.blur());
+  await app.page.getByTestId("standing").getByText("Provisional").waitFor();
+  await app.page.getByTestId("open").setInputFiles([temporaryFile("usage.csv", hourlyUsage(2)), projectFile("tests/fixtures/page/sweep.csv")]);
+  await app.page.getByTestId("import-report").waitFor();
+  await release();
+  await assertNothingIsStale(app);
+  assert.match(await app.page.getByTestId("import-report").innerText(), /\b48 rows/);
+});
+
+test("the sliders of contracts, offers, plans and units go to both ends", async (t) => {
+  const app = await visitSmall(t);
+  const lists = `
+    held = [{ gpus = 2, per_gpu_hour = 2, months_left = 3 }]
+    offers = [{ per_gpu_hour = 2 }]
+    runway.steps = [{ month = 3, adds = 0.2 }]
+    business = { customers = 100, plans = [{ name = "Pro", price_per_month = 20 }] }
+    providers = [{ output_per_million = 5, provisioned = { per_unit_month = 200 } }]
+  `;
+  await app.open(file("lists.toml", lists + SMALL_PLAN));
+  await app.unfoldInputs();
+  const keys = new Set((await sliderKeys(app)).filter((key) => /^(held|offers|runway\.steps|business\.plans)\.|\.provisioned\./.test(key)));
+  assert.ok(keys.size > 20, [...keys].join());
+  for (const key of keys) {
+    await app.page.getByRole("searchbox").fill(key);
+    for (const end of [0, 1]) {
+      await drag(app.page, key, [end]);
+      await app.quickFigure();
+      await assertSane(app, `${key} at ${end}`);
+    }
+    await app.page.locator("aside .reset").first().dispatchEvent("click");
+  }
+  await assertNothingIsStale(app);
+});
+
+test("a worker that is killed in the middle of a search is replaced", async (t) => {
+  const app = await visitSmall(t, { before: ({ page }) => page.clock.install() });
+  await app.page.getByTestId("open").setInputFiles(temporaryFile("usage.csv", hourlyUsage(3)));
+  await app.page.getByTestId("standing").getByText("Provisional").waitFor();
+  await Promise.all(app.page.workers().map((worker) => worker.evaluate(() => void setTimeout(close))));
+  // A busy worker may be silent for 30 s before it is given up.
+  await app.page.clock.runFor(31_000);
+  await assertNothingIsStale(app);
 });

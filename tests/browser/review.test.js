@@ -14,7 +14,7 @@ const NEXT = file("next.csv", tenantUsage({ days: 2, firstDay: 91, growth: 1.5 }
 const drift = async (app, table, label) => (await app.table(`Drift in ${table}`)).find(([name]) => name === label)?.slice(1) ?? [];
 
 /** @param {string} sentence */
-const monthly = (sentence) => sentence.match(/(\$\S+) a month\.$/)?.[1];
+const monthly = (sentence) => sentence.match(/(\$\S+) (?:a month|in month 1)\.$/)?.[1];
 
 test("a forecast is not applied again to the usage that came of it", async (t) => {
   const app = await visitSmall(t);

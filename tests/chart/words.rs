@@ -6,12 +6,14 @@ use loadline::{
         study::{
             answer::{Simulate, settle},
             evaluator::Outcome,
+            headroom::ceiling,
             runner::{InTurn, finish},
+            runway::runway,
         },
         verdict::Verdict,
         workload::Workload,
     },
-    explain::{alternatives, arithmetic, borrowed, headroom},
+    explain::{alternatives, answer, arithmetic, borrowed, budget, headroom},
 };
 
 /// So many requests an hour, each of which keeps a replica busy for a second.
@@ -68,9 +70,9 @@ fn the_cost_quotes_what_was_typed_and_gives_the_apis_figures() {
         "fleet.reserved_replicas=0 fleet.max_burst_replicas=0 providers.0.output_per_million=5",
     );
     let line = &arithmetic::cost(&on_api, &outcome(&on_api))[0];
-    let [share, thousands, price, cost] = numbers(line)[..] else { panic!("{line}") };
+    let [share, requests, price, cost] = numbers(line)[..] else { panic!("{line}") };
     assert!(
-        share == 100.0 && thousands == 730.0 && (price - 0.5).abs() < 0.01 && (cost - 365.0).abs() < 5.0,
+        share == 100.0 && requests == 730_000.0 && (price - 0.5).abs() < 0.01 && (cost - 365.0).abs() < 5.0,
         "{line}"
     );
 }
@@ -119,4 +121,38 @@ fn a_default_is_listed_with_its_effect_until_the_user_gives_their_own() {
         ]
     );
     assert!(listed("fleet.on_demand_per_gpu_hour=3").iter().all(|sentence| !sentence.contains("price")));
+}
+
+#[test]
+fn with_growth_the_headline_and_the_verdict_are_of_month_one() {
+    let told = |growth: f64| {
+        let keys = "fleet.reserved_replicas=0 fleet.max_burst_replicas=0 providers.0.output_per_million=5";
+        let workload = workload(1_000.0, &format!("{keys} runway.growth_per_month={growth}"));
+        let found = finish(settle(&workload, Simulate::IfClose, &InTurn));
+        (answer::sentence(&workload, &found), answer::verdict_with_later_months(workload.settings(), &found))
+    };
+    let (level, growing) = (told(0.0), told(0.1));
+    assert!(level.0.ends_with(" a month.") && !level.1.contains("month"), "{level:?}");
+    assert_eq!(growing.0, level.0.replace(" a month.", " in month 1."));
+    assert!(growing.1.ends_with("by the flow model, none of them misses the target."), "{growing:?}");
+}
+
+#[test]
+fn the_date_to_order_goes_by_the_target_and_not_by_the_ceiling() {
+    // Four replicas of one place each are 25% busy, which doubles in 7 months. They are full only in month 16.
+    let keys = "fleet.reserved_replicas=4 fleet.max_burst_replicas=0 runway.growth_per_month=0.1 deployment.max_batch=1 \
+                target.ttft_ms=300";
+    let workload = workload(3_600.0, keys);
+    let found = finish(settle(&workload, Simulate::IfClose, &InTurn));
+    let runway = runway(&workload, ceiling(&workload, found.outcome.design.fleet).as_ref());
+    let month = budget::first_miss(&found.budget, &runway).unwrap();
+    // By Erlang's C, 2% of requests wait at 25% use, mostly briefly, and 17% at 50%.
+    assert!((2..=8).contains(&month), "{month}");
+    let sentence = budget::runway(&workload, &found.budget, &runway);
+    assert!(
+        sentence.starts_with(&format!(
+            "The target is missed from month {month}, before the ceiling is reached in 15 months"
+        )),
+        "{sentence}"
+    );
 }

@@ -1,10 +1,13 @@
-//! No setting within its range may lead to a panic, a figure that is not finite, or a hang.
+//! No setting within its range may lead to a panic, a figure that is not finite, two figures that disagree, or a hang.
 //!
 //! A failure is printed with the fewest `--set` options that still cause it. `LOADLINE_CASES` sets
 //! the number of random scenarios, for a longer search.
 
 #[path = "../common/random.rs"]
 mod random;
+
+mod agreement;
+mod lists;
 
 use std::{
     collections::BTreeMap,
@@ -19,8 +22,9 @@ use loadline::{
         demand::Profile,
         flow::Flow,
         param::Kind,
-        scenario::Scenario,
+        scenario::{Scenario, Settings},
         sim::Simulation,
+        split::{Split, coverage::Coverage},
         study::{
             answer::{Answer, Simulate, settle, sketch},
             customers::{margins, suggestion},
@@ -30,11 +34,12 @@ use loadline::{
             runner::{InTurn, finish},
             runway::runway,
             sizing,
+            totals::{Planned, Totals},
             trial::{Budget, Period, Trial},
         },
         workload::Workload,
     },
-    explain::{answer, business, caveats, compare, customers, simulation},
+    explain::{answer, budget, business, caveats, compare, customers, simulation, workloads},
 };
 use random::Random;
 
@@ -56,14 +61,40 @@ struct Case {
 
 #[test]
 fn every_number_at_both_ends_of_its_range() {
-    let ends = random::keys().into_iter().flat_map(|(key, kind)| match kind {
-        Kind::Number(range) => vec![format!("{key}={:?}", range.min), format!("{key}={:?}", range.max)],
+    let at = |key: &str, end: f64| {
+        let beside = [TWO_DAYS].into_iter().chain(random::required_beside(key)).map(str::to_owned);
+        Case {
+            assignments: beside.chain([format!("{key}={end:?}")]).collect(),
+            is_settled: false,
+            usage: None,
+        }
+    };
+    check_all(random::keys().into_iter().flat_map(|(key, kind)| match kind {
+        Kind::Number(range) => vec![at(&key, range.min), at(&key, range.max)],
         _ => Vec::new(),
-    });
-    check_all(ends.map(|assignment| Case {
-        assignments: vec![TWO_DAYS.to_owned(), assignment],
-        is_settled: false,
-        usage: None,
+    }));
+}
+
+/// A move that the validator refuses is skipped, so a key that was always refused would pass untested.
+#[test]
+fn every_key_can_be_moved() {
+    let mut random = Random::new(1);
+    let is_stuck = |(key, kind): &(String, Kind)| {
+        let assign = |settings: Settings, assignment| settings.with_assignment(assignment).unwrap();
+        let before = random::required_beside(key).fold(Scenario::sample().settings, assign);
+        (0..40).all(|_| !before.with(key, random.value(*kind)).is_ok_and(|after| after != before))
+    };
+    let stuck: Vec<String> = random::keys().into_iter().filter(is_stuck).map(|(key, _)| key).collect();
+    assert_eq!(stuck, lists::NOT_FREE);
+}
+
+#[test]
+fn random_settings_of_several_workloads_offers_and_plans() {
+    let cases = std::env::var("LOADLINE_CASES").map_or(CASES, |count| count.parse().unwrap()) / 5;
+    check_all((0..cases).map(|seed| {
+        let mut random = Random::new(seed);
+        let assignments = [vec![TWO_DAYS.to_owned()], lists::assignments(&mut random)].concat();
+        Case { assignments, is_settled: false, usage: (seed % 2 == 1).then(|| (seed, random.profile(30))) }
     }));
 }
 
@@ -101,7 +132,7 @@ impl Case {
         let scenario = Scenario { settings, profile: self.usage.clone().map(|(_, usage)| usage) };
         let (sender, receiver) = mpsc::channel();
         let is_settled = self.is_settled;
-        thread::spawn(move || sender.send(plan(&Workload::new(&scenario, None), is_settled)));
+        thread::spawn(move || sender.send(plan_all(scenario, is_settled)));
         match receiver.recv_timeout(PATIENCE) {
             Ok(outcome) => outcome,
             Err(mpsc::RecvTimeoutError::Disconnected) => Err("a panic, printed above".to_owned()),
@@ -134,7 +165,21 @@ impl std::fmt::Display for Case {
     }
 }
 
-fn plan(workload: &Workload, is_settled: bool) -> Result<(), String> {
+/// Plans each workload or pool, as the page and the command line do, and then adds them up.
+fn plan_all(scenario: Scenario, is_settled: bool) -> Result<(), String> {
+    let split = Split::of(Arc::new(scenario));
+    let each: Vec<Workload> = split.units.iter().map(|unit| Workload::new(&unit.scenario, None)).collect();
+    let answers = each.iter().map(|workload| plan(workload, is_settled)).collect::<Result<Vec<_>, _>>()?;
+    let all: Vec<Planned> = (split.units.iter().zip(&each).zip(&answers))
+        .map(|((unit, workload), answer)| Planned { unit, workload, answer })
+        .collect();
+    let coverage = Coverage::of(&split);
+    finite("totals", (Totals::of(&all), workloads::headline(&all, &coverage), workloads::rows(&all)))?;
+    finite("split", (workloads::warnings(&split, &coverage), workloads::next_step(&all, &coverage)))?;
+    agreement::of_all(&split.whole, &all)
+}
+
+fn plan(workload: &Workload, is_settled: bool) -> Result<Answer, String> {
     let found = match is_settled {
         true => finish(settle(workload, Simulate::IfClose, &InTurn)),
         false => finish(sketch(workload, None, &InTurn)),
@@ -160,7 +205,14 @@ fn plan(workload: &Workload, is_settled: bool) -> Result<(), String> {
         let roi = finish(roi(&Evaluator::new(Flow::new(workload).sampled()), outcome, &InTurn));
         finite("roi", (business::roi(&settings.business, &roi), roi))?;
     }
-    simulate(workload, &found)
+    let runway = runway(workload, resources.first());
+    finite(
+        "budget",
+        (&found.budget, budget::summary(&found.budget), budget::runway(workload, &found.budget, &runway)),
+    )?;
+    agreement::of_one(workload, &found)?;
+    simulate(workload, &found)?;
+    Ok(found)
 }
 
 fn simulate(workload: &Workload, found: &Answer) -> Result<(), String> {

@@ -53,6 +53,23 @@ fn demand_changes_for_all_and_a_fleet_for_one() {
 }
 
 #[test]
+fn a_quote_holds_for_every_workload_on_that_kind_of_gpu() {
+    let prices = |both: &Split| {
+        [0, 1].map(|unit| (own(both, unit).offers.len(), own(both, unit).fleet.on_demand_per_gpu_hour))
+    };
+    let quote = "offers.0.per_gpu_hour=2 fleet.on_demand_per_gpu_hour=5";
+    let alike = split(settings("[[workloads]]\nname = 'A'\n[[workloads]]\nname = 'B'"));
+    assert_eq!(prices(&edited(&alike, 0, quote)), [(1, 5.0), (1, 5.0)]);
+    // A is on other hardware than B.
+    assert_eq!(prices(&edited(&split(settings(TWO)), 0, quote)), [(1, 5.0), (0, 3.0)]);
+    // A contract is for so many GPUs, and must not count twice.
+    let holding =
+        own(&alike, 0).with("held", serde_json::json!([{ "gpus": 8, "per_gpu_hour": 2, "months_left": 6 }]));
+    let holding = split(alike.edited(&[(0, &holding.unwrap())]).unwrap().settings);
+    assert_eq!([0, 1].map(|unit| own(&holding, unit).held.len()), [1, 0]);
+}
+
+#[test]
 fn a_limit_changes_for_the_whole_account_and_its_shares_are_never_stored() {
     let shared = split(with(&settings(TWO), "providers.0.account=org providers.0.requests_per_minute=1000"));
     let raised = edited(&shared, 0, "providers.0.requests_per_minute=5000");
@@ -74,9 +91,12 @@ proptest! {
             let Some(wanted) = own(&both, unit).with(&key, value).ok().filter(|_| !is_whole) else { continue };
             let Ok(whole) = both.edited(&[(unit, &wanted)]) else { continue };
             let other = own(&both, 1 - unit).clone();
+            let is_price = ["fleet.on_demand", "fleet.reserved_discount", "fleet.term", "fleet.spot"].iter().any(|price| key.starts_with(price));
+            let is_shared = is_price && both.shares_gpu_prices();
             both = split(whole.settings);
             prop_assert_eq!(own(&both, unit), &wanted, "{}", key);
-            prop_assert_eq!((&own(&both, 1 - unit).deployment, &own(&both, 1 - unit).fleet), (&other.deployment, &other.fleet));
+            prop_assert_eq!(&own(&both, 1 - unit).deployment, &other.deployment);
+            prop_assert!(is_shared || own(&both, 1 - unit).fleet == other.fleet, "{}", key);
         }
     }
 }

@@ -34,7 +34,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
     let headroom = [
         explain::headroom::summary(ceiling),
         explain::headroom::growth(runway.growth),
-        explain::headroom::order(workload, &runway),
+        explain::budget::runway(workload, &found.answer.budget, &runway),
     ];
     let sourcing = [business::sourcing(&found.sourcing), business::break_even(&found.sourcing)];
     let [budget, outlook, other_hardware] = super::budget::sections(settings, found);
@@ -79,7 +79,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
     sections.splice(2..2, of_units.into_iter().map(|(title, body)| (title, lines(body))));
     let opening = [
         answer::headline(workload, plan),
-        answer::verdict(settings, plan),
+        answer::verdict_with_later_months(settings, &found.answer),
         answer::next_step(workload, &found.answer),
     ];
     document(&opening, sections)

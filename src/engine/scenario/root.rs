@@ -177,8 +177,12 @@ impl Settings {
 
     /// Whether GPUs are ruled out, so that units of provisioned throughput are all that there is to sign.
     pub fn weighs_only_units(&self) -> bool {
-        let has_no_gpus = (self.fleet.reserved_replicas, self.fleet.max_burst_replicas) == (Some(0), Some(0));
-        has_no_gpus && self.provisioned().next().is_some()
+        self.rules_out_gpus() && self.provisioned().next().is_some()
+    }
+
+    /// Whether both pools are fixed at nothing, as they are for a company on APIs alone.
+    pub fn rules_out_gpus(&self) -> bool {
+        (self.fleet.reserved_replicas, self.fleet.max_burst_replicas) == (Some(0), Some(0))
     }
 
     /// With both pools and any units left to the search. Rules that the user gave stay, and so does having no GPUs

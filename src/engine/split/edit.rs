@@ -14,19 +14,34 @@ use crate::engine::{
 
 /// A change within these is for every workload, unless the one that is changed states its own value.
 const SHARED: [&str; 8] = ["name", "seed", "demand", "usage", "runway", "budget", "alerts", "business"];
+/// So is a change to these, while all workloads run on one kind of GPU: a quote for it holds whatever it serves.
+const GPU_PRICES: [&str; 5] =
+    ["offers", "fleet.on_demand_per_gpu_hour", "fleet.reserved_discount", "fleet.term_months", "fleet.spot"];
 
 impl Split {
+    /// Whether a GPU price or an offer that is typed for one workload applies to all of them.
+    pub fn shares_gpu_prices(&self) -> bool {
+        let settings = self.units.iter().map(|unit| &unit.scenario.settings);
+        let mut kinds = settings.filter(|it| !it.rules_out_gpus()).map(|it| it.deployment.gpu());
+        kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+    }
+
     /// The whole scenario once these units, by their places, have these settings.
     pub fn edited(&self, edits: &[(usize, &Settings)]) -> Result<Scenario, ParamError> {
         let mut settings = self.whole.settings.clone();
         for (unit, edited) in edits {
-            settings = write_back(settings, &self.units[*unit], edited)?;
+            settings = write_back(settings, &self.units[*unit], edited, self.shares_gpu_prices())?;
         }
         Ok(Scenario { settings, profile: self.whole.profile.clone() })
     }
 }
 
-fn write_back(whole: Settings, unit: &Unit, edited: &Settings) -> Result<Settings, ParamError> {
+fn write_back(
+    whole: Settings,
+    unit: &Unit,
+    edited: &Settings,
+    shares_prices: bool,
+) -> Result<Settings, ParamError> {
     let (before, after) = (unit.scenario.settings.to_document(), edited.to_document());
     let mut changed = changes(&before, &after);
     // A workload's step cost replaces the top level's whole, and its benchmark with it.
@@ -41,7 +56,9 @@ fn write_back(whole: Settings, unit: &Unit, edited: &Settings) -> Result<Setting
     let members: Vec<usize> = unit.members.iter().map(|member| member.index).collect();
     let are_own: Vec<bool> = changed
         .iter()
-        .map(|(key, _)| !members.is_empty() && members.iter().all(|it| is_own(&entries[*it], key)))
+        .map(|(key, _)| {
+            !members.is_empty() && members.iter().all(|it| is_own(&entries[*it], key, shares_prices))
+        })
         .collect();
     for ((key, mut value), is_own) in changed.into_iter().zip(are_own) {
         if unit.is_pool() && key == "usage.models" {
@@ -68,10 +85,13 @@ fn write_back(whole: Settings, unit: &Unit, edited: &Settings) -> Result<Setting
     Settings::from_document(top)
 }
 
-fn is_own(entry: &Entry, key: &str) -> bool {
+fn is_own(entry: &Entry, key: &str, shares_prices: bool) -> bool {
     match key {
         "usage.models" | "budget.orders" | "budget.fleets" => true,
         _ if is_within(key, "demand.quick") || is_within(key, "demand.estimate") => entry.is_estimated(),
+        _ if shares_prices && GPU_PRICES.iter().any(|table| is_within(key, table)) => {
+            entry.states(key) || entry.heading.without.iter().any(|own| is_within(key, own))
+        }
         _ => !SHARED.iter().any(|table| is_within(key, table)) || entry.states(key),
     }
 }

@@ -20,7 +20,10 @@ use crate::{
         words::{self, count, money, percent, plural},
         workload::Workload,
     },
-    explain::{headroom, provisioned, typed::typed_percent},
+    explain::{
+        headroom, provisioned,
+        typed::{typed_money, typed_percent},
+    },
 };
 
 const MONTH_NAMES: [&str; 12] =
@@ -180,6 +183,25 @@ pub fn endings(settings: &Settings, budget: &Budget) -> Vec<String> {
         ))
     };
     settings.held.iter().filter_map(ending).collect()
+}
+
+/// The quotes that lost, so that a reader sees that they were weighed. Those for other hardware are compared apart.
+pub fn unused_offers(settings: &Settings, budget: &Budget) -> Option<String> {
+    let quotes = Market::new(settings).quotes;
+    let is_used = |name: &str| name == LIST_OFFER || budget.orders().iter().any(|order| order.offer == name);
+    let unused: Vec<String> = quotes
+        .iter()
+        .filter(|quote| !is_used(&quote.name))
+        .map(|quote| {
+            format!(
+                "{} ({} at {} a GPU-hour)",
+                quote.name,
+                term(quote.months),
+                typed_money(quote.per_gpu_hour)
+            )
+        })
+        .collect();
+    (!unused.is_empty()).then(|| format!("No order uses {}.", unused.join(" or ")))
 }
 
 /// `month 4`, `months 2 to 5 and 9`.

@@ -21,6 +21,7 @@ pub struct Headline {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Measure {
     Gpus,
+    Units,
     Amount,
     Times,
     Cost,
@@ -47,7 +48,7 @@ pub struct Change {
 impl Measure {
     fn write(self, value: f64) -> String {
         match self {
-            Self::Gpus => words::count(value),
+            Self::Gpus | Self::Units => words::count(value),
             Self::Amount => words::compact(value),
             Self::Times => words::times(value),
             Self::Cost | Self::Income => words::money(value),
@@ -73,6 +74,10 @@ impl Measure {
 impl Headline {
     pub(super) fn new(label: &'static str, measure: Measure, value: f64) -> Self {
         Self { label, value: Some(value), shown: measure.write(value), measure }
+    }
+
+    pub(in crate::explain) fn counts_gpus(&self) -> bool {
+        self.measure == Measure::Gpus
     }
 
     fn or_else(label: &'static str, measure: Measure, value: Option<f64>, absent: &str) -> Self {
@@ -120,7 +125,7 @@ pub fn headlines(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
     if settings.provisioned().next().is_some() {
         let units = settings.provisioned().flat_map(|(index, ..)| fleet.provisioned.of(index).counts());
         all.extend([
-            Headline::new("Provisioned units", Measure::Gpus, units.map(f64::from).sum()),
+            Headline::new("Provisioned units", Measure::Units, units.map(f64::from).sum()),
             Headline::new("Served on units", Measure::Share, outcome.shares.provisioned),
         ]);
     }
@@ -128,24 +133,29 @@ pub fn headlines(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
         Headline::new("Cost a month", Measure::Cost, outcome.cost.per_month),
         Headline::new("Missing the target", Measure::Risk, outcome.missed_share),
         Headline::or_else("Use of the ceiling", Measure::Use, ceiling.map(|used| used.today), "no ceiling"),
-        Headline::or_else("Capacity lasts", Measure::DaysLeft, days_left.map(f64::round), no_date),
+        Headline::or_else("Ceiling reached in", Measure::DaysLeft, days_left.map(f64::round), no_date),
     ]);
     all
 }
 
 /// The figures that a side-by-side table has room for beyond [`headlines`].
 pub fn further_headlines(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
-    let mut all = vec![
-        Headline::new("Cost a year", Measure::Cost, outcome.cost.per_year),
-        Headline::new("Commitment in all", Measure::Cost, outcome.cost.commitment),
-        Headline::new("Cost a million tokens", Measure::Cost, outcome.cost_per_million_tokens(workload)),
-    ];
+    let mut all = cost_headlines(workload, outcome);
     let has_plans = !workload.settings().business.plans.is_empty();
     if let Some(total) = has_plans.then(|| margins(workload, outcome)).flatten().map(|it| it.total) {
         all.push(Headline::new("Revenue a month", Measure::Income, total.revenue));
         all.push(Headline::new("Margin a month", Measure::Income, total.margin()));
     }
     all
+}
+
+/// [`further_headlines`] for one workload of several. It has no margin of its own, since customers pay for all.
+pub fn cost_headlines(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
+    vec![
+        Headline::new("Cost a year", Measure::Cost, outcome.cost.per_year),
+        Headline::new("Commitment in all", Measure::Cost, outcome.cost.commitment),
+        Headline::new("Cost a million tokens", Measure::Cost, outcome.cost_per_million_tokens(workload)),
+    ]
 }
 
 /// The figures that both lists have, in the order of the first.

@@ -9,7 +9,7 @@ use crate::engine::{
 };
 use crate::explain::typed::typed_money;
 
-/// They name a scenario or record where its hardware came from; [`origins`] speaks for the latter.
+/// They name a scenario or record where its hardware came from; [`origins`] reports a change of hardware as one row.
 const NOT_INPUTS: [&str; 4] = ["version", "name", "searched", "deployment.benchmark"];
 const LEFT_OUT: &str = "not set";
 
@@ -63,7 +63,7 @@ pub fn differences(before: &Scenario, after: &Scenario) -> Vec<Difference> {
             (Some(old), Some(new)) if old.value == new.value => return None,
             (Some(old), Some(new)) if old.reads_like(&new) => (old.value.to_string(), new.value.to_string()),
             (Some(old), Some(new)) => (old.shown, new.shown),
-            // Of a table that only one side has, the defaults say little.
+            // When only one scenario has a table, such as a lever's, listing all of its defaults would bury the changes.
             _ if input.is_default && (!input.is_main || input.key.starts_with("demand.assumed.")) => {
                 return None;
             }
@@ -95,6 +95,22 @@ pub fn describe_demand(scenario: &Scenario) -> String {
     format!("{}, {} to {}{rounded}", usage.source, clock.date(from_s), clock.date((to_s - 1.0).max(from_s)))
 }
 
+/// What an item of a list is called until it is given a name: `Offer 2`.
+pub fn item_title(list_key: &str, index: usize) -> String {
+    let noun = match list_key.rsplit('.').next().unwrap_or(list_key) {
+        "held" => "Contract",
+        "offers" => "Offer",
+        "steps" => "Launch",
+        "plans" => "Plan",
+        "providers" => "Provider",
+        "features" => "Feature",
+        "orders" => "Order",
+        "workloads" => "Workload",
+        _ => "Item",
+    };
+    format!("{noun} {}", index + 1)
+}
+
 fn collect(table: &Table, entries: &Value, path: &str, group: &str, found: &mut Vec<Input>) {
     let defaults = (table.defaults)();
     for param in table.params {
@@ -109,7 +125,7 @@ fn collect(table: &Table, entries: &Value, path: &str, group: &str, found: &mut 
             Kind::List { item, .. } => {
                 for (index, entries) in value.as_array().into_iter().flatten().enumerate() {
                     let name = entries["name"].as_str().filter(|name| !name.is_empty());
-                    let group = name.map_or_else(|| format!("{} {}", param.label, index + 1), str::to_owned);
+                    let group = name.map_or_else(|| item_title(&key, index), str::to_owned);
                     let item = if key == "workloads" { Settings::TABLE } else { item };
                     collect(item, entries, &format!("{key}.{index}."), &group, found);
                 }

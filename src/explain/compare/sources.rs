@@ -11,7 +11,7 @@ use crate::explain::provisioned;
 /// Pairs of a subject and its source.
 pub fn sources(scenario: &Scenario) -> Vec<(&'static str, String)> {
     let mut sources = vec![("Demand", demand(scenario)), ("Hardware", hardware(scenario))];
-    sources.retain(|(subject, _)| *subject != "Hardware" || !scenario.settings.weighs_only_units());
+    sources.retain(|(subject, _)| *subject != "Hardware" || !scenario.settings.rules_out_gpus());
     sources.extend(provisioned::sources(&scenario.settings).into_iter().map(|source| ("Units", source)));
     for provider in &scenario.settings.providers {
         if let Some(vendor) = PRESETS.vendor_of(provider) {
@@ -21,7 +21,11 @@ pub fn sources(scenario: &Scenario) -> Vec<(&'static str, String)> {
             ));
         }
     }
-    sources.push(("Prices", "As listed under the inputs. They are assumptions, not quotes.".to_owned()));
+    sources.push((
+        "Prices",
+        "As listed under the inputs. Any that was not typed in is a default or a list price, and no quote."
+            .to_owned(),
+    ));
     sources
 }
 

@@ -54,6 +54,17 @@ pub fn warnings(settings: &Settings, purchase: Purchase) -> Vec<String> {
     warnings
 }
 
+/// Whether its units are priced as its preset has them, for any term, and so not by a quote.
+pub fn has_preset_price(provider: &Provider) -> bool {
+    let Some(terms) = provider.provisioned.as_ref().filter(|it| it.per_unit_month.is_some()) else {
+        return false;
+    };
+    PRODUCTS.origin_of(terms).is_some_and(|(product, model)| {
+        let mut listed = product.terms.iter().filter_map(|term| product.offer(model, *term, provider));
+        listed.any(|it| it.per_unit_month == terms.per_unit_month)
+    })
+}
+
 pub fn assumptions(settings: &Settings) -> Vec<String> {
     let mut assumptions = Vec::new();
     for (_, provider, terms) in settings.provisioned() {
@@ -71,8 +82,7 @@ pub fn assumptions(settings: &Settings) -> Vec<String> {
         }
         if let Some((product, model)) = PRODUCTS.origin_of(terms) {
             assumptions.extend(product.assumes.iter().cloned());
-            let mut listed = product.terms.iter().filter_map(|term| product.offer(model, *term, provider));
-            if terms.per_unit_month.is_some() && listed.any(|it| it.per_unit_month == terms.per_unit_month) {
+            if has_preset_price(provider) {
                 assumptions.push(format!(
                     "The price of a {unit} is the preset's, of {}, and no quote.",
                     PRODUCTS.date

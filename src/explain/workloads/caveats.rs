@@ -18,7 +18,8 @@ use crate::engine::{
 };
 
 const MOST_NAMES: usize = 5;
-/// Keys that stand for one thing in the world, and what copying them to several workloads comes to.
+/// Keys for something that exists once, such as a contract, each with its name in the warning. Copied from the top
+/// level to several workloads, it would be counted several times.
 const ONCE: [(&str, &str); 4] = [
     ("budget.orders", "the orders"),
     ("held", "the contracts that are held"),

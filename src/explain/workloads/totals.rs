@@ -62,10 +62,10 @@ pub fn headline(all: &[Planned], coverage: &Coverage) -> String {
         .map(|names| format!("No plan passes for {names}, and this comes closest. "));
     let workloads = plural(all.iter().map(|it| it.unit.members.len()).sum::<usize>() as f64, "workload");
     format!(
-        "{}For {workloads}, {}: {} a month.{}",
+        "{}For {workloads}, {}: {}.{}",
         caveat.unwrap_or_default(),
         parts.join(", "),
-        money(totals.cost.per_month),
+        answer::monthly(&totals.cost),
         unpriced(coverage)
     )
 }
@@ -76,6 +76,14 @@ pub fn unpriced(coverage: &Coverage) -> String {
         (0, 0.0) => String::new(),
         (0, share) => format!(" That leaves out {} of the usage.", percent(share)),
         (models, _) => format!(" That leaves out {} with no price.", plural(models as f64, "model")),
+    }
+}
+
+/// What stands under the headline once all plans are final.
+pub fn standing(all: &[Planned]) -> &'static str {
+    match all.iter().any(|it| budget::changes_after_month_one(&it.answer.budget)) {
+        true => "Every workload is settled, later months by the flow model",
+        false => "Every workload is settled",
     }
 }
 
@@ -205,7 +213,7 @@ pub fn account(account: &Account) -> String {
     )
 }
 
-/// The sentences of each workload, every one once. One that does not hold for all begins with the names that it does.
+/// All workloads' sentences, once each. One that holds for only some begins with their names: `Chat and Search: …`.
 pub fn gathered(all: &[Planned], each: &[Vec<String>]) -> Vec<String> {
     let mut seen: Vec<&String> = Vec::new();
     for sentence in each.iter().flatten() {

@@ -34,7 +34,7 @@ fn card(imports: Imports) -> AnyView {
         )
     };
     let brief = Brief::until(move || imports.benchmark.track());
-    // A question must not wait out of sight.
+    // The report stays open while it has a question for the user.
     let is_asking = Memo::new(move |_| imports.fit().is_none_or(|fit| fit.assumes_one_gpu));
     let opened = Memo::new(move |_| imports.runs.read().all.clone());
     Effect::new(move || {

@@ -27,7 +27,7 @@ const CHOSEN: &str = "chosen rules";
 /// There while a chosen design has only units, and the plan from which it was chosen could have GPUs.
 const HAD_GPUS: &str = "had GPUs";
 
-/// For each switch, the values of its key and its companion in the state that it is not in.
+/// For each switch, the values that switching it back restores: a lever that is off keeps its settings here.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Aside(BTreeMap<String, Vec<Value>>);
 

@@ -32,7 +32,7 @@ impl Basis {
             && (Arc::ptr_eq(own, others) || described_as(&own.settings, &others.settings) == others.settings)
     }
 
-    /// This plan for a scenario that leaves it to the search, if that is the scenario that it was made for.
+    /// This plan, as from a link, if `scenario` still has the inputs that it was made for. No new search is needed then.
     pub(super) fn carried_to(&self, open: &Scenario) -> Option<Self> {
         let settings = described_as(&self.scenario.settings, &open.settings);
         (self.scenario.shares_usage_with(open) && settings.reopened() == open.settings).then(|| Self {

@@ -15,7 +15,7 @@ use loadline::engine::{
     words,
     workload::customers::unapplied_limit,
 };
-use loadline::worker::jobs::import::Survey;
+use loadline::{explain::borrowed::has_sample_hardware, worker::jobs::import::Survey};
 use serde_json::Value;
 
 use super::{
@@ -49,6 +49,8 @@ pub struct Document {
     pub review: Option<Review>,
     /// The sample or the example that it began as, whose values are nobody's own.
     pub example: Option<Arc<Settings>>,
+    /// Whether the user picked the sample's hardware from the presets, which makes it their own.
+    pub chose_sample_hardware: bool,
 }
 
 /// New usage under a plan that was made for other demand.
@@ -87,6 +89,7 @@ impl Document {
             benchmark: None,
             review: None,
             example: None,
+            chose_sample_hardware: false,
         };
         document.set_whole(open);
         document
@@ -252,6 +255,7 @@ impl Document {
                 imports,
                 review,
                 it.carried.len(),
+                it.chose_sample_hardware,
                 it.workloads.as_ref().map(|it| (Arc::as_ptr(&it.split), it.shown)),
             )
         };
@@ -273,6 +277,7 @@ impl Document {
     pub fn take_hardware(&mut self, hardware: &Deployment) {
         let take = |settings: &mut Settings| settings.deployment = settings.deployment.with_preset(hardware);
         take(&mut self.scenario_mut().settings);
+        self.chose_sample_hardware |= has_sample_hardware(&self.scenario.settings);
         let Some(workloads) = &self.workloads else { return take(Arc::make_mut(&mut self.origin)) };
         if let Some(origin) = workloads.under(&self.origin) {
             let mut settings = origin.unit().scenario.settings.clone();
@@ -283,6 +288,11 @@ impl Document {
                 .into_iter()
                 .for_each(|it| self.origin = Arc::new(it.settings));
         }
+    }
+
+    /// Whether these settings, of one of its workloads, have the sample's hardware only because none was given.
+    pub fn borrows_hardware(&self, settings: &Settings) -> bool {
+        !self.chose_sample_hardware && has_sample_hardware(settings)
     }
 
     /// The sample's made-up API, revenue and the like are not for real usage. What the user changed stays.

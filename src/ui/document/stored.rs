@@ -30,7 +30,7 @@ thread_local! {
     static PACKED: RefCell<Vec<(Arc<Profile>, Arc<str>)>> = RefCell::default();
 }
 
-/// `plan` is the document's, as far as it is settled, and `answer` is what a list will know it by.
+/// `plan` is the document's, as far as it is settled, and `answer` is its sentence in the list of saved scenarios.
 pub async fn record(document: &Document, plan: &Basis, answer: String) -> Result<Record, String> {
     let mut record = of_plan(plan, answer).await?.with_origin(&document.origin);
     if let Some(review) = &document.review {
@@ -54,6 +54,7 @@ pub async fn record(document: &Document, plan: &Basis, answer: String) -> Result
         "usage": usage,
         "benchmark": document.benchmark,
         "example": document.example.as_deref().map(Settings::to_document),
+        "chose_sample_hardware": document.chose_sample_hardware,
         "is_review_concluded": document.review.as_ref().is_some_and(|review| review.is_concluded),
     });
     Ok(record)
@@ -85,6 +86,7 @@ pub fn open(record: &Record) -> Result<Document, LinkError> {
             .filter(Value::is_object)
             .and_then(|it| Settings::from_document(it).ok())
             .map(Arc::new),
+        chose_sample_hardware: notes["chose_sample_hardware"] == true,
         ..document
     })
 }

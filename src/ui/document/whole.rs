@@ -24,6 +24,13 @@ impl Document {
         self.whole().profile.as_ref().map_or(&[], |profile| &profile.models)
     }
 
+    /// Says so where the usage has several models and the plan has them all on one deployment.
+    pub fn models_served_as_one(&self) -> Option<String> {
+        let Scenario { settings, profile } = &**self.whole();
+        let is_as_one = settings.workloads.is_empty() && proposal::has_several(self.models());
+        profile.as_deref().filter(|_| is_as_one).map(explain::workloads::not_split)
+    }
+
     pub fn show_workload(&mut self, place: usize) {
         let Some(workloads) = self.workloads.as_mut().filter(|it| place < it.split.units.len()) else {
             return;

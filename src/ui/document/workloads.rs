@@ -25,8 +25,8 @@ pub struct Workloads {
 }
 
 impl Workloads {
-    /// `None` for a scenario that is planned as it stands. Whatever is as it was `before` keeps its address, by which
-    /// results are known to be its own.
+    /// `None` for a scenario that is planned as it stands. A workload that is unchanged from `before` keeps its `Arc`:
+    /// cached results are found by pointer, so it is then not planned again.
     pub(super) fn of(whole: &Arc<Scenario>, before: Option<&Self>) -> Option<Self> {
         if !Split::is_needed_for(&whole.settings) {
             return None;

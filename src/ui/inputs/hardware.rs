@@ -13,6 +13,7 @@ use super::tables::Inputs;
 use crate::prelude::*;
 
 const OWN: &str = "own";
+const SAMPLE: &str = "sample";
 const OPENED: &str = "opened";
 const SPECS: &str = "specs";
 const FLAT: &str = "flat";
@@ -22,9 +23,20 @@ pub fn controls() -> AnyView {
     let opened = Memo::new(move |_| {
         Some(app().document.read().benchmark.as_ref()?.outcome.as_ref().ok()?.deployment.clone())
     });
-    let chosen = Memo::new(move |_| chosen(&deployment.read(), opened.read().as_ref()));
+    // Under real usage the sample's hardware has an entry of its own, so that picking the same preset is a change.
+    let chosen = Memo::new(move |_| {
+        let scenario = app().committed.get();
+        match scenario.profile.is_some() && app().document.read().borrows_hardware(&scenario.settings) {
+            true => SAMPLE.to_owned(),
+            false => chosen(&deployment.read(), opened.read().as_ref()),
+        }
+    });
     let options = move || {
-        let own = (*chosen.read() == OWN).then(|| (OWN.to_owned(), deployment.read().label()));
+        let own = match chosen.get() {
+            word if word == OWN => Some((word, deployment.read().label())),
+            word if word == SAMPLE => Some((word, format!("The sample's: {}", deployment.read().label()))),
+            _ => None,
+        };
         let opened =
             opened.read().as_ref().map(|fit| (OPENED.to_owned(), format!("Your benchmark: {}", fit.label())));
         let presets =

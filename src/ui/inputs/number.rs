@@ -49,7 +49,7 @@ fn text_box(field: Field, range: Range, value: Memo<Option<f64>>) -> AnyView {
         is_typing.set_value(true);
         match read(field, range, &event_target_value(&event)) {
             Ok(Some(number)) if app().preview(&field.key(), number.into()).is_ok() => field.complain(None),
-            // On the way to "10-12" the plan followed "10".
+            // The plan follows each keystroke, so typing "10-12" has already previewed 10. Take that back.
             _ => app().restore(),
         }
     };

@@ -24,7 +24,7 @@ pub fn all_inputs() -> AnyView {
     Field::all("", Settings::TABLE).into_iter().map(input).collect_view().into_any()
 }
 
-/// The inputs that hold every word of the query, those named so before those that only speak of it.
+/// The inputs that hold every word of the query, with matches in the label before matches in the help.
 pub fn matching(query: Signal<String>) -> AnyView {
     let found = Memo::new(move |_| {
         let (scenario, query) = (app().committed.get(), query.read().to_lowercase());

@@ -136,8 +136,7 @@ fn item(list: Field, index: usize) -> AnyView {
     let name_key = format!("{key}.name");
     let name = Memo::new(move |_| match app().value(&name_key).as_str() {
         Some(name) if !name.is_empty() => name.to_owned(),
-        _ if list.key() == "offers" => format!("Offer {}", index + 1),
-        _ => format!("Number {}", index + 1),
+        _ => explain::compare::item_title(&list.key(), index),
     });
     let fields = Field::all(&format!("{key}."), table);
     view! {

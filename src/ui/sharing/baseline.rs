@@ -182,7 +182,12 @@ fn side_by_side(baseline: Baseline) -> Option<AnyView> {
         column("This plan", &app().scenario.read_untracked(), Signal::derive(|| settling().confirmed())),
     ];
     let results = move || {
-        let further = baseline.changes_in(|plan| compare::further_headlines(&plan.workload, plan.outcome()));
+        let further = match overview().is_several.get()
+            || baseline.pinned.read().as_ref().is_some_and(|it| it.is_several())
+        {
+            true => baseline.changes_in(|plan| compare::cost_headlines(&plan.workload, plan.outcome())),
+            false => baseline.changes_in(|plan| compare::further_headlines(&plan.workload, plan.outcome())),
+        };
         let all = settling().confirmed().map(|_| [baseline.changes(), further].concat());
         change_table(["Result", "Baseline", "This plan"], &all.unwrap_or_default())
     };

@@ -202,7 +202,7 @@ impl History {
         });
         let Some(record) = record else { return };
         let earlier = self.written.write_value().replace((document.id, record.clone()));
-        // Work on other usage is other work.
+        // A plan on other usage gets its own entry in the list of recent work.
         let earlier = earlier.filter(|(id, earlier)| {
             *id == document.id && (earlier.usage.is_none() || earlier.usage == record.usage)
         });

@@ -11,7 +11,6 @@ use loadline::{
     },
     explain::{
         alternatives, answer, arithmetic,
-        borrowed::borrowed,
         compare::{self, Input},
         headroom, memo, provisioned, tiers,
     },
@@ -32,7 +31,7 @@ use crate::{
     workloads,
 };
 
-/// What still leaves the memo within three pages. The link holds the rest.
+/// These limits keep the memo within three pages. The link holds the rest.
 const MOST_INPUTS: usize = 72;
 const MOST_ORDERS: usize = 4;
 const MOST_DIFFERENCES: usize = 6;
@@ -122,8 +121,7 @@ fn memo(
     let name = (!name.is_empty()).then(|| format!(": {name}"));
     let figure =
         |headline: compare::Headline| view! { <div><dt>{headline.label}</dt><dd>{headline.shown}</dd></div> };
-    let figures =
-        [compare::headlines(workload, outcome), compare::further_headlines(workload, outcome)].concat();
+    let figures = memo::figures(workload, outcome);
     let warnings =
         Some(overview().warnings().iter().map(|warning| memo::without_command(warning)).collect::<Vec<_>>())
             .filter(|warnings| !warnings.is_empty());
@@ -137,24 +135,33 @@ fn memo(
     // So do the customers, and their own chart.
     let customers = memo_customers::section(plan, (room == 2).then_some(CHART_HEIGHT_PX));
     charts.truncate(if customers.is_some() || shared.is_some() { 0 } else { room });
+    // Customers pay for all workloads together, so with several they stand before the detail of one.
+    let (of_all, customers) = match shared {
+        Some(shared) => (Some(workloads::memo(shared, customers)), None),
+        None => (None, customers),
+    };
+    let served_on = match shared {
+        Some(shared) => words::plural(shared.overview.split.members().count() as f64, "workload"),
+        None => memo::served_on(&scenario.settings),
+    };
     view! {
         <article>
             <header>
                 <h1>"Capacity plan"{name}</h1>
-                <p class="hint">{format!("{} · {} · Loadline {}", today(), memo::served_on(&scenario.settings), env!("CARGO_PKG_VERSION"))}</p>
+                <p class="hint">{format!("{} · {served_on} · Loadline {}", today(), env!("CARGO_PKG_VERSION"))}</p>
             </header>
-            {shared.map(workloads::memo)}
+            {of_all}
             <p class="decision">{if shared.is_some() { Some(plan.headline()) } else { overview().headline() }}</p>
             <p class="next-step">{answer::next_step(workload, &plan.answer)}</p>
             <p class="hint">{memo::glossary(plan.settings())}</p>
             <dl class="figures">{figures.into_iter().map(figure).collect_view()}</dl>
+            {customers}
             <h2>"Findings"</h2>
             <dl class="terms">{terms(findings(plan, returns, outlook))}</dl>
             {offers.iter().map(|offer| units(plan, offer)).collect_view()}
             {warnings.map(|warnings| view! { <Notice tone=Tone::Warn>{list(warnings)}</Notice> })}
             {drift.map(|drift| view! { <section class="stack"><h2>"Review: the plan then and now"</h2>{review::findings(drift)}</section> })}
             {orders(plan)}
-            {customers}
             <section><h2>"Alternatives"</h2>{alternatives(plan, choices)}</section>
             <section><h2>"Whose numbers these are"</h2>{whose(plan)}</section>
             <section><h2>"Assumptions"</h2>{list(overview().assumptions())}</section>
@@ -180,28 +187,23 @@ fn findings(
     let (workload, settings, outcome) = (&plan.workload, plan.settings(), plan.outcome());
     let ceiling = ceiling(workload, plan.fleet());
     let runway = runway(workload, ceiling.as_ref());
+    let budget = &plan.answer.budget;
+    let only_if = |is_of_use: bool, text: String| if is_of_use { text } else { String::new() };
+    let has_capacity = !settings.rules_out_gpus() || ceiling.is_some();
+    let months = [
+        vec![explain::budget::summary(budget)],
+        explain::budget::endings(settings, budget),
+        Vec::from_iter(explain::budget::unused_offers(settings, budget)),
+    ];
+    let speed = answer::verdict_with_later_months(settings, &plan.answer);
+    let when_to_order = explain::budget::runway(workload, budget, &runway);
     let all = [
         ("Demand", memo::demand(workload)),
-        ("Commitment", explain::budget::commitment(settings, &plan.answer.budget)),
+        ("Commitment", explain::budget::commitment(settings, budget)),
         ("Cost", arithmetic::cost(workload, outcome).join(" ")),
-        (
-            "Budget",
-            [
-                vec![explain::budget::summary(&plan.answer.budget)],
-                explain::budget::endings(settings, &plan.answer.budget),
-            ]
-            .concat()
-            .join(" "),
-        ),
-        (
-            "Other growth",
-            if plan.answer.budget.orders().is_empty() {
-                String::new()
-            } else {
-                explain::budget::outlook(outlook)
-            },
-        ),
-        ("Speed", format!("{} {}", plan.verdict(), answer::target(&settings.target))),
+        ("Budget", months.concat().join(" ")),
+        ("Other growth", only_if(!budget.orders().is_empty(), explain::budget::outlook(outlook))),
+        ("Speed", format!("{} {speed}", answer::target(&settings.target))),
         ("Rules", answer::rules(settings, &plan.design()).join(" ")),
         ("Levers", memo::levers(settings)),
         ("Headroom", headroom::summary(ceiling.as_ref())),
@@ -209,14 +211,20 @@ fn findings(
             "API tiers",
             on_known_tiers(workload, &plan.answer).iter().map(tiers::needed).collect::<Vec<_>>().join(" "),
         ),
-        ("Runway", format!("{} {}", headroom::growth(runway.growth), headroom::order(workload, &runway))),
-        ("Return", memo::headroom_return(&settings.business, roi)),
-        ("Remedies", explain::remedies::finding(roi, remedies)),
+        (
+            "Runway",
+            only_if(
+                ceiling.is_some() || explain::budget::next_order(budget).is_some(),
+                format!("{} {when_to_order}", headroom::growth(runway.growth)),
+            ),
+        ),
+        ("Return", only_if(has_capacity, memo::headroom_return(&settings.business, roi))),
+        ("Remedies", only_if(has_capacity, explain::remedies::finding(roi, remedies))),
     ];
     all.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
-/// The first few, unless the commitment has said all.
+/// The first few orders. A single one needs no table, since the commitment describes it.
 fn orders(plan: &Plan) -> Option<AnyView> {
     let mut rows = Some(explain::budget::order_rows(&plan.answer.budget)).filter(|rows| rows.len() > 2)?;
     let more = (rows.len() > MOST_ORDERS + 1)
@@ -249,7 +257,7 @@ fn alternatives(plan: &Plan, choices: &[Choice]) -> AnyView {
 }
 
 fn whose(plan: &Plan) -> AnyView {
-    let all = borrowed(&plan.workload, plan.outcome(), app().document.read().example.as_deref());
+    let all = plan.borrowed(&app().document.read());
     match all.is_empty() {
         true => {
             view! { <p>"The values that move the answer most were all given for this plan."</p> }.into_any()

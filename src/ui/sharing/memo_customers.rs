@@ -20,9 +20,12 @@ pub fn section(plan: &Plan, chart_px: Option<f64>) -> Option<AnyView> {
     let advice =
         [customers::limits(&margins), customers::suggestion(&margins, target, &suggestion(&margins, target))]
             .concat();
-    let basis = [vec![customers::rule(&margins)], customers::assumptions(plan.settings(), &margins)]
-        .concat()
-        .join(" ");
+    let basis = [
+        vec![customers::rule(&margins)],
+        customers::assumptions(&app().document.read().whole().settings, &margins),
+    ]
+    .concat()
+    .join(" ");
     let table = TableData::from_rows(customers::plan_rows(&margins));
     let chart = chart_px.map(|height| cumulative_margin(&margins, &ranked).height(height));
     let view = view! {

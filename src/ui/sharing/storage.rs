@@ -74,7 +74,7 @@ pub fn baseline() -> Option<Record> {
     Record::from_json(&window().session_storage().ok()??.get_item(BASELINE).ok()??).ok()
 }
 
-/// An older baseline is never left to pass for one that could not be written.
+/// If writing fails the old baseline is removed too, so that a reload does not show it as the new one.
 pub fn set_baseline(record: Option<&Record>) {
     if let Ok(Some(storage)) = window().session_storage()
         && record.is_none_or(|record| !write(&storage, BASELINE, record))

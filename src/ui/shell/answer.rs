@@ -47,13 +47,13 @@ fn is_working() -> bool {
 /// Whether the figures are final, and how far the work on them has come.
 fn status() -> AnyView {
     let (standing, task) = (settling().standing, settling().task);
-    let text = Memo::new(move |_| match (settling().confirmed(), standing.get()) {
-        _ if overview().confirmed().is_some() => "Every workload is settled",
-        (Some(_), _) if overview().is_several.get() => "Provisional",
-        (Some(plan), _) => explain::answer::standing(&plan.answer),
-        (None, Standing::Provisional) => "Provisional",
-        (None, _) if app().document.read().lack().is_some() => "Waiting for the usage",
-        (None, _) => "Updating",
+    let text = Memo::new(move |_| match (overview().confirmed(), settling().confirmed(), standing.get()) {
+        (Some(all), ..) => explain::workloads::standing(&all.planned()),
+        (_, Some(_), _) if overview().is_several.get() => "Provisional",
+        (_, Some(plan), _) => explain::answer::standing(&plan.answer),
+        (_, None, Standing::Provisional) => "Provisional",
+        _ if app().document.read().lack().is_some() => "Waiting for the usage",
+        _ => "Updating",
     });
     view! {
         <div class="standing" data-testid="standing">

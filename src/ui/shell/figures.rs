@@ -1,4 +1,4 @@
-//! The four figures beside the answer: cost, target, worst alert, and when capacity runs out.
+//! The four figures beside the answer: cost, target, worst alert, and the next order or when capacity runs out.
 
 use loadline::{
     engine::study::{
@@ -6,7 +6,7 @@ use loadline::{
         runway::runway,
         totals::Totals,
     },
-    explain::{arithmetic, headroom},
+    explain::{arithmetic, budget, headroom},
 };
 
 use crate::{prelude::*, state::Overview};
@@ -26,7 +26,10 @@ pub fn figures() -> impl IntoView {
         LABELS
             .into_iter()
             .zip(figures)
-            .map(|(label, figure)| Figure { label: label.to_owned(), ..figure })
+            .map(|(label, figure)| match figure.label.is_empty() {
+                true => Figure { label: label.to_owned(), ..figure },
+                false => figure,
+            })
             .collect()
     };
     view! { <Stats figures=all /> }
@@ -50,16 +53,10 @@ fn of_all(overview: &Overview) -> [Figure; 4] {
         outcome => outcome.judged_share + f64::from(u8::from(outcome.verdict == totals.verdict)),
     });
     let fullest = worst(&|place| ceilings[place].as_ref().map_or(-1.0, |ceiling| ceiling.today));
-    let soonest = worst(&|place| match &ceilings[place] {
-        None => f64::MIN,
-        Some(own) => runway(&plans[place].workload, Some(own))
-            .runs_out()
-            .and_then(|it| it.in_days)
-            .map_or(own.today - 1e6, |days| -days),
-    });
+    let soonest = worst(&|place| urgency(&plans[place], ceilings[place].as_ref()));
     [
         figure(&words::money(totals.cost.per_year))
-            .note(format!("{} a million tokens", words::money(totals.cost_per_million_tokens())))
+            .note(cost_note(totals.budget.growth_per_month, totals.cost_per_million_tokens()))
             .arithmetic(explain::workloads::arithmetic(&all)),
         of(
             slowest,
@@ -71,19 +68,33 @@ fn of_all(overview: &Overview) -> [Figure; 4] {
     ]
 }
 
+/// Higher for the plan that needs attention sooner. Plans with no date come last, the fullest first.
+fn urgency(plan: &Plan, ceiling: Option<&Resource>) -> f64 {
+    let (found, runway) = (&plan.answer.budget, runway(&plan.workload, ceiling));
+    let days = budget::first_miss(found, &runway)
+        .map(|month| found.days_to(month) - plan.settings().runway.lead_time_days)
+        .or(budget::next_order(found).map(|order| order.in_days))
+        .or(runway.runs_out().and_then(|crossing| crossing.in_days));
+    days.map_or(ceiling.map_or(f64::MIN, |ceiling| ceiling.today - 1e6), |days| -days)
+}
+
+/// With no label, it gets the usual one of its place.
 fn figure(value: &str) -> Figure {
     Figure::new("", value)
 }
 
 fn cost(plan: &Plan) -> Figure {
     let outcome = plan.outcome();
-    let note = match plan.answer.budget.growth_per_month {
-        0.0 => format!("{} a million tokens", words::money(outcome.cost_per_million_tokens(&plan.workload))),
-        rate => headroom::trend(rate),
-    };
     figure(&words::money(outcome.cost.per_year))
-        .note(note)
+        .note(cost_note(plan.answer.budget.growth_per_month, outcome.cost_per_million_tokens(&plan.workload)))
         .arithmetic(arithmetic::cost(&plan.workload, outcome))
+}
+
+fn cost_note(growth_per_month: f64, per_million_tokens: f64) -> String {
+    match growth_per_month {
+        0.0 => format!("{} a million tokens", words::money(per_million_tokens)),
+        rate => headroom::trend(rate),
+    }
 }
 
 /// The quick figure gives no verdict, since the confirmed one might take it back.
@@ -93,10 +104,15 @@ fn target(plan: &Plan) -> Figure {
     if !plan.answer.is_settled {
         return figure("Checking…").note(format!("{allowed} may be slow"));
     }
-    figure(explain::answer::verdict_word(outcome.verdict))
+    let label =
+        if budget::changes_after_month_one(&plan.answer.budget) { "Speed target, month 1" } else { "" };
+    Figure::new(label, explain::answer::verdict_word(outcome.verdict))
         .tone(Tone::of(outcome.verdict))
         .note(format!("{} slow; {allowed} may be", words::percent(outcome.judged_share)))
-        .arithmetic([explain::answer::target(target), plan.verdict()])
+        .arithmetic([
+            explain::answer::target(target),
+            explain::answer::verdict_with_later_months(plan.settings(), &plan.answer),
+        ])
 }
 
 fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
@@ -124,11 +140,27 @@ fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
 
 fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
     let runway = runway(&plan.workload, ceiling);
-    let (Some(crossing), Some(ceiling)) = (runway.runs_out(), ceiling) else {
-        return figure("No limit").note("Enter the API's limits");
-    };
-    let today = format!("In busy windows today, {}.", headroom::capacity_used(ceiling.today).to_lowercase());
-    let steps = [today, headroom::growth(runway.growth), headroom::order(&plan.workload, &runway)];
+    let found = &plan.answer.budget;
+    let today = ceiling.map(|ceiling| {
+        format!("In busy windows today, {}.", headroom::capacity_used(ceiling.today).to_lowercase())
+    });
+    let steps = today
+        .into_iter()
+        .chain([headroom::growth(runway.growth), budget::runway(&plan.workload, found, &runway)]);
+    // The ceiling's date is later than any that is safe, so the budget's own dates go before it.
+    if let Some(month) = budget::first_miss(found, &runway).filter(|_| plan.answer.is_settled) {
+        return figure(&format!("In month {month}"))
+            .tone(Tone::Warn)
+            .note("The target is missed")
+            .arithmetic(steps);
+    }
+    if let Some(order) = budget::next_order(found) {
+        let due = order.due();
+        return Figure::new("Next order due", capitalised(due.trim_start_matches("by ")))
+            .note(format!("To serve from month {}", order.month))
+            .arithmetic(steps);
+    }
+    let Some(crossing) = runway.runs_out() else { return figure("No limit").note("Enter the API's limits") };
     let trend = runway.growth.rates().map(|[_, rate, _]| headroom::trend(rate));
     let Some(days) = crossing.in_days else {
         let (value, note) =
@@ -146,7 +178,11 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
     let note = match days {
         0.0 => "Demand is over it".to_owned(),
         _ if is_past => "Past: open newer usage".to_owned(),
-        _ => "With no further order".to_owned(),
+        _ => "It slows down before that".to_owned(),
     };
-    figure(&(date[..1].to_uppercase() + &date[1..])).tone(tone).note(note).arithmetic(steps)
+    figure(&capitalised(date)).tone(tone).note(note).arithmetic(steps)
+}
+
+fn capitalised(text: &str) -> String {
+    text[..1].to_uppercase() + &text[1..]
 }

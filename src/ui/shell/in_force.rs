@@ -19,7 +19,7 @@ struct Mark {
 }
 
 pub fn marks() -> AnyView {
-    // What makes a workload what it is stands in the list of workloads, and is not lifted from here.
+    // A workload's own filter defines it, so it gets no chip. It is changed in the editor of workloads.
     let is_own = |mark: &Mark| {
         let document = app().document.read();
         let members = document.workloads.iter().flat_map(|it| &it.unit().members);

@@ -3,7 +3,7 @@
 use crate::{
     inputs::{self, Input},
     prelude::*,
-    views::{self, Group},
+    views::{self, Group, Page},
     workloads,
 };
 
@@ -15,7 +15,7 @@ pub fn side() -> AnyView {
         true => view! { <div class="group">{untrack(|| inputs::matching(query.into()))}</div> }.into_any(),
         false => {
             let (_, page) = views::shown();
-            untrack(|| by_need(page.inputs))
+            untrack(|| by_need(page))
         }
     };
     view! {
@@ -29,7 +29,12 @@ pub fn side() -> AnyView {
     .into_any()
 }
 
-fn by_need(groups: &'static [Group]) -> AnyView {
+fn by_need(page: &'static Page) -> AnyView {
+    let has_no_gpus = Memo::new(|_| app().committed.read().settings.rules_out_gpus());
+    let groups = move || match page.topic == Topic::Plan && has_no_gpus.get() {
+        true => &views::WITHOUT_GPUS[..],
+        false => page.inputs,
+    };
     let group = |group: &'static Group| {
         view! {
             <section class="group">
@@ -40,7 +45,7 @@ fn by_need(groups: &'static [Group]) -> AnyView {
         }
     };
     view! {
-        {groups.iter().map(group).collect_view()}
+        <For each=groups key=|group| group.title children=group />
         <div class="group"><Fold summary="All inputs">{untrack(inputs::all_inputs)}</Fold></div>
     }
     .into_any()

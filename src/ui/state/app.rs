@@ -169,7 +169,7 @@ impl App {
         }
     }
 
-    /// Completes the last step.
+    /// Changes the document without a new step in the history, so that Back passes over the change.
     pub fn amend(self, change: impl FnOnce(&mut Document)) {
         self.revise(Step::Same, change);
     }
@@ -232,7 +232,7 @@ impl App {
             self.restore();
             return self.fail(refusal(&error.key, &error));
         }
-        // What is already worked out for a scenario goes by its address.
+        // Cached results are found by the scenario's pointer, so an equal scenario keeps the old `Arc`.
         if let Some(same) =
             [&before.scenario, &live].into_iter().find(|known| is_same(known, &document.scenario))
         {
@@ -284,7 +284,7 @@ fn is_same(one: &Scenario, other: &Scenario) -> bool {
     one.shares_usage_with(other) && one.settings == other.settings
 }
 
-/// Only an edit is refused. A stored scenario opens as it is.
+/// The alert levels must rise. This is checked only on an edit, so that a stored scenario always opens.
 fn check_alert_order(key: &str, settings: &Settings) -> Result<(), ParamError> {
     let alerts = &settings.alerts;
     let is_level = key.starts_with("alerts.") && key.ends_with("_level");

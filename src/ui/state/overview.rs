@@ -53,7 +53,7 @@ impl Overview {
         workloads::headline(&self.planned(), &self.coverage)
     }
 
-    /// What each plan says, with the names of those that do not all say it.
+    /// Each plan's sentences, once each. One that is not true of all plans begins with its workloads' names.
     pub fn gathered(&self, of: impl Fn(&Plan) -> Vec<String>) -> Vec<String> {
         workloads::gathered(&self.planned(), &self.plans.iter().map(|plan| of(plan)).collect::<Vec<_>>())
     }
@@ -218,12 +218,13 @@ impl Overviews {
     pub fn warnings(self) -> Vec<String> {
         let own =
             app().document.read().workloads.as_ref().map(|it| workloads::warnings(&it.split, &it.coverage));
-        [own.unwrap_or_default(), self.of_plans(Plan::warnings)].concat()
+        [own.unwrap_or_default(), self.of_plans(|plan| plan.warnings(&app().document.read()))].concat()
     }
 
     pub fn assumptions(self) -> Vec<String> {
         let own = app().document.read().workloads.as_ref().map(|it| workloads::assumptions(&it.split));
-        [self.of_plans(Plan::assumptions), own.unwrap_or_default()].concat()
+        let as_one = Vec::from_iter(app().document.read().models_served_as_one());
+        [as_one, self.of_plans(Plan::assumptions), own.unwrap_or_default()].concat()
     }
 
     fn of_plans(self, of: fn(&Plan) -> Vec<String>) -> Vec<String> {
@@ -234,7 +235,7 @@ impl Overviews {
         .unwrap_or_default()
     }
 
-    /// What a list knows a document by.
+    /// The sentence that stands for a document in the list of saved scenarios.
     pub fn summary_of(self, document: &Document) -> String {
         let is_of = |it: &Arc<Overview>| {
             document.workloads.as_ref().is_some_and(|own| Arc::ptr_eq(&own.split, &it.split))

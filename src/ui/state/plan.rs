@@ -10,7 +10,10 @@ use loadline::{
         study::{answer::Answer, evaluator::Outcome},
         workload::Workload,
     },
-    explain,
+    explain::{
+        self,
+        borrowed::{Borrowed, Origin, What, borrowed},
+    },
     worker::{Job, jobs::plan::Subject},
 };
 
@@ -76,12 +79,20 @@ impl Plan {
         explain::caveats::assumptions_given(&self.workload, self.basis.rows.is_some())
     }
 
+    /// The values that move it most, and are not the user's own.
+    pub fn borrowed(&self, document: &Document) -> Vec<Borrowed> {
+        let mut all = borrowed(&self.workload, self.outcome(), document.example.as_deref());
+        all.retain(|it| {
+            !(document.chose_sample_hardware && (it.what, it.origin) == (What::Hardware, Origin::Sample))
+        });
+        all
+    }
+
     /// What to know before trusting it.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self, document: &Document) -> Vec<String> {
         let (usage, has_gpus) = (&self.workload.scenario.profile, self.fleet().max_gpus > 0);
-        let is_borrowed =
-            usage.is_some() && has_gpus && explain::borrowed::has_sample_hardware(self.settings());
-        let hardware = is_borrowed.then(|| explain::caveats::sample_hardware(self.settings()));
+        let is_borrowed = usage.is_some() && has_gpus && document.borrows_hardware(self.settings());
+        let hardware = is_borrowed.then(|| explain::caveats::unconfirmed_hardware(self.settings()));
         let later = if self.answer.is_settled {
             explain::budget::warnings(self.settings(), &self.answer.budget)
         } else {

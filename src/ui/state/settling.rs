@@ -12,7 +12,7 @@ use loadline::{
 use super::{app::app, findings, lasting::lasting, plan::Plan, task::Task};
 use crate::document::{Basis, Document};
 
-/// A slider that is held, or a field that is being typed in, is taken at its word after this long.
+/// A slider that is held, or a field that is being typed in, starts the full search once it has been still this long.
 const STILL_MS: u32 = 250;
 
 /// How the last plan stands to the inputs on screen.
@@ -82,7 +82,7 @@ impl Settling {
         self.last.get().filter(|_| self.standing.get() == Standing::Confirmed)
     }
 
-    /// What a list knows a document by.
+    /// The sentence that stands for a document in the list of saved scenarios.
     pub fn summary_of(self, document: &Document) -> String {
         let plan = self.last.get_untracked().filter(|plan| plan.basis.is_same(&document.basis()));
         let plan = plan.filter(|plan| plan.answer.is_settled);
@@ -96,7 +96,7 @@ impl Settling {
             self.task.succeed();
             return self.show(wanted, answer);
         }
-        // A quick figure that every move of a slider cancelled would never come.
+        // A quick figure is left to finish. If each move of a slider cancelled it, none would show during a drag.
         let goes_on = self.pursued.get_value().is_some_and(|(basis, is_quick)| {
             basis.is_same(&wanted) || (is_quick && app().is_adjusting.get_untracked())
         });

@@ -61,6 +61,9 @@ const SPEED: Group = keys("Speed target", &["target.ttft_ms", "target.tpot_ms"])
 const TARGET: Group = keys("Speed target", &["target.ttft_ms", "target.tpot_ms", "target.percentile"]);
 const FLEET: Group = keys("Fix the fleet yourself", &["fleet.reserved_replicas", "fleet.max_burst_replicas"]);
 
+/// In place of the Plan view's own inputs, for a plan that rules out GPUs.
+pub static WITHOUT_GPUS: [Group; 5] = [SCALE, GROWTH, keys("API", &["providers"]), SPEED, FLEET];
+
 pub static VIEWS: [View; 6] = [
     View {
         name: "Plan",

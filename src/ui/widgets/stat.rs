@@ -76,7 +76,7 @@ fn stat(figure: Memo<Figure>) -> AnyView {
                     "How?"
                 </button>
             </div>
-            <div class="stat-note">{move || figure.read().note.clone()}</div>
+            <div class="stat-note" title=move || figure.read().note.clone()>{move || figure.read().note.clone()}</div>
             <Dialog open title=move || figure.with(|figure| format!("{}: {}", figure.label, figure.value))>
                 <ol class="arithmetic">{steps}</ol>
             </Dialog>

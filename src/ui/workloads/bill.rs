@@ -17,7 +17,9 @@ fn of_document<T: PartialEq + Send + Sync + 'static>(read: fn(&Document) -> T) -
 
 pub fn card() -> AnyView {
     let has_bill = of_document(|it| bill::has_bill(it.models(), &it.whole().settings.prices));
-    let is_of_use = of_document(|it| proposal::has_several(it.models()));
+    // Someone who gave their own hardware hosts these models, and needs no question about token prices.
+    let is_of_use =
+        of_document(|it| proposal::has_several(it.models()) && it.borrows_hardware(&it.scenario.settings));
     (move || (has_bill.get() || is_of_use.get()).then(|| untrack(|| content(has_bill)))).into_any()
 }
 
@@ -37,11 +39,7 @@ fn content(has_bill: Memo<bool>) -> AnyView {
             model.listed.is_some() && it.whole().settings.prices.iter().any(|price| price.model == model.name)
         })
     });
-    let offer = of_document(|it| match it.whole().settings.workloads.is_empty() {
-        true if proposal::has_several(it.models()) => Some("Plan each model apart"),
-        true if it.workloads.is_none() => Some("Plan at this price"),
-        _ => None,
-    });
+    let can_take_price = of_document(|it| it.workloads.is_none() && !proposal::has_several(it.models()));
     let take_billed = |_| {
         app().try_change(|document| {
             let prices = pricing::at_billed_rates(&document.whole().settings, document.models());
@@ -52,7 +50,7 @@ fn content(has_bill: Memo<bool>) -> AnyView {
         view! {
             <button class="link" hidden=move || !has_own.get() on:click=|_| app().try_change(Document::back_to_list_prices)>"Back to list prices"</button>
             <button hidden=move || !(rates_differ.get() && goes_by_model.get()) on:click=take_billed>"Use the billed rates"</button>
-            <button hidden=move || offer.get().is_none() on:click=|_| app().try_change(Document::split_by_model)>{offer}</button>
+            <button hidden=move || !can_take_price.get() on:click=|_| app().try_change(Document::split_by_model)>"Plan at this price"</button>
             <button on:click=|_| prices::open()>"Prices"</button>
         }
     };

@@ -50,7 +50,7 @@ fn content() -> AnyView {
     let has_usage = || app().document.read().whole().profile.is_some();
     let add = |is_estimated: bool| {
         edit(|settings| {
-            // The plan so far becomes the first.
+            // The plan so far becomes the first workload.
             if settings.workloads.is_empty() {
                 settings.workloads.push(Entry::named("Workload 1"));
             }

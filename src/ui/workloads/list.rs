@@ -40,9 +40,14 @@ pub fn chooser() -> AnyView {
 /// Above the inputs: whose they are.
 pub fn scope() -> AnyView {
     let name = || app().document.read().workloads.as_ref().map(|it| it.unit().name.clone());
+    let shared =
+        || match app().document.read().workloads.as_ref().is_some_and(|it| it.split.shares_gpu_prices()) {
+            true => "Demand, growth, business, GPU prices and offers",
+            false => "Demand, growth and business",
+        };
     view! {
         <Show when=|| overview().is_several.get()>
-            <p class="hint scope">"Demand, growth and business apply to all workloads. The other inputs are those of "<b>{name}</b>"."</p>
+            <p class="hint scope">{shared}" apply to all workloads. The other inputs are those of "<b>{name}</b>"."</p>
         </Show>
     }
     .into_any()

@@ -12,7 +12,7 @@ pub use list::{chooser, scope};
 pub use memo::memo;
 pub use shared::{Shared, hosting, studies};
 
-use crate::{prelude::*, warnings};
+use crate::{document::Document, prelude::*, warnings};
 
 /// At the top of the Plan view, where there are several workloads.
 pub fn lead() -> AnyView {
@@ -29,6 +29,21 @@ pub fn lead() -> AnyView {
         </Show>
     }
     .into_any()
+}
+
+/// On the first screen, since a plan for two models on one deployment is seldom what was meant.
+pub fn offer_to_split() -> AnyView {
+    let as_one = Memo::new(|_| app().document.read().models_served_as_one());
+    let notice = move || {
+        let text = as_one.get()?;
+        Some(view! {
+            <Notice>
+                {text}" "
+                <button class="link" on:click=|_| app().try_change(Document::split_by_model)>"Plan each model apart"</button>
+            </Notice>
+        })
+    };
+    notice.into_any()
 }
 
 /// Further down in the Plan view, where there is one.

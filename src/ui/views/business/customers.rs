@@ -34,7 +34,7 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         },
         |_, _| true,
     );
-    // With whether it is of the groups.
+    // The margins, and whether they are those of the groups.
     let found = Memo::new_with_compare(
         move |_| {
             if overview().is_several.get() {
@@ -70,15 +70,23 @@ pub fn view(plan: Live<Plan>) -> AnyView {
     view! { {setup::cards()} {cards} }.into_any()
 }
 
-/// `exact` stands still while `live` is of groups.
+/// While a slider is held, `live` follows it with customers in groups, and `exact` keeps the last figures for each one.
 fn cards(plan: Live<Plan>, live: Live<Margins>, exact: Live<Margins>) -> AnyView {
     let has_revenue = Memo::new(move |_| live.read().total.revenue > 0.0);
     let limits = Memo::new(move |_| customers::limits(&live.read()));
-    let assumptions = Memo::new(move |_| customers::assumptions(plan.read().settings(), &exact.read()));
+    let assumptions = Memo::new(move |_| {
+        // A workload's own filter by model leaves nothing out, since the others serve the rest.
+        let whole = app().document.with(|it| it.workloads.as_ref().map(|_| it.whole().clone()));
+        customers::assumptions(
+            whole.as_ref().map_or(plan.read().settings(), |it| &it.settings),
+            &exact.read(),
+        )
+    });
     view! {
         <Card title="Do the prices cover the cost?">
             <p class="finding found" data-testid="margin">{move || customers::finding(&live.read())}</p>
             <p class="finding" data-testid="losses">{move || customers::losses(&live.read())}</p>
+            <Show when=|| overview().is_several.get()><p class="hint">"These figures cover all workloads, whichever is on screen."</p></Show>
         </Card>
         <Show when=move || has_revenue.get()><Stats figures=move || figures(&live.read()) /></Show>
         <Card title="Margin by plan" caption="For a month. A customer is served at a loss from the usage in the last column, at their plan's mean cost a token.">

@@ -72,7 +72,7 @@ fn without_levers(workload: &Workload) -> Option<Workload> {
 fn table(study: Ranked, order: RwSignal<Order>, is_stale: Memo<bool>) -> AnyView {
     let is_editing = RwSignal::new(false);
     let levers = Memo::new(move |shown: Option<&Vec<Lever>>| {
-        // A row that moved would take the slider from under the pointer, and lose the keyboard's focus.
+        // The rows keep their order while one is being edited. Ranking them anew would move the slider from under the pointer.
         if let (Some(shown), true) = (shown, is_editing.get()) {
             return shown.clone();
         }

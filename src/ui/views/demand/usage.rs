@@ -16,7 +16,7 @@ pub fn view(_: Live<Plan>) -> AnyView {
     let (workload, link) = (app().workload, ChartLink::default());
     let has_day_shape =
         Memo::new(|_| app().committed.read().profile.as_deref().is_some_and(Profile::needs_day_shape));
-    // A range of other demand would show nothing.
+    // The zoom is a range of time, which new demand may not cover, so it is reset.
     let period = Memo::new(move |_| workload.read().demand.covered_s);
     Effect::watch(move || period.track(), move |_, _, _| link.zoom.set(None), false);
     view! {

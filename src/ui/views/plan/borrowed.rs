@@ -1,16 +1,14 @@
 //! Whose numbers these are: the values that move the answer most and are not the user's own.
 
-use loadline::explain::borrowed::{Borrowed, What, borrowed};
+use loadline::explain::borrowed::{Borrowed, What};
 
 use crate::{browser::take_picked, inputs, open, prelude::*};
 
 pub fn card(plan: Live<Plan>) -> AnyView {
-    let all = Memo::new(move |_| {
-        plan.with(|plan| borrowed(&plan.workload, plan.outcome(), app().document.read().example.as_deref()))
-    });
+    let all = Memo::new(move |_| plan.read().borrowed(&app().document.read()));
     let is_editing = RwSignal::new(false);
     Effect::watch(|| app().openings.track(), move |_, _, _| is_editing.set(false), false);
-    // A row that went with its first digit would take the keyboard's focus along.
+    // Typing makes a value the user's own, which removes its row. So the list stands still while it has the focus.
     let listed = Memo::new(move |shown: Option<&Vec<What>>| match (shown, is_editing.get()) {
         (Some(shown), true) => shown.clone(),
         _ => all.read().iter().map(|it| it.what).collect(),

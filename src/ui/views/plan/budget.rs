@@ -26,7 +26,9 @@ pub fn cards(plan: Live<Plan>) -> AnyView {
     let caption = move || {
         plan.with(|plan| {
             let (settings, found) = (plan.settings(), &plan.answer.budget);
-            [vec![budget::signing(settings, found)], budget::endings(settings, found)].concat().join(" ")
+            let (signing, unused) =
+                (budget::signing(settings, found), budget::unused_offers(settings, found));
+            [vec![signing], budget::endings(settings, found), Vec::from_iter(unused)].concat().join(" ")
         })
     };
     let actions = || view! { <button class="quiet" disabled=|| settling().confirmed().is_none() on:click=|_| download()>"Download the budget"</button> };
@@ -41,7 +43,7 @@ pub fn cards(plan: Live<Plan>) -> AnyView {
     .into_any()
 }
 
-/// The inputs that few change.
+/// The budget's length and the timing of orders, folded because few users change them.
 pub fn timing() -> AnyView {
     let inputs = || {
         ["budget.months", "budget.order_every_months", "runway.lead_time_days"]

@@ -13,7 +13,7 @@ use loadline::chart::{cost, sizing};
 
 use crate::{prelude::*, sharing, usage, warnings, workloads};
 
-/// What leaves the chart on the first screen.
+/// Low enough that the chart fits on the first screen of a window 900 px high.
 const CHART_HEIGHT_PX: f64 = 190.0;
 
 /// The first screen.
@@ -22,7 +22,7 @@ pub fn lead(plan: Live<Plan>) -> AnyView {
         <div class="first-screen">
             {decision::card(plan)}
             <ChartCard chart=move || cost::by_month(&plan.read().answer.budget).height(CHART_HEIGHT_PX) />
-            <div class="before-signing"><Show when=|| !overview().is_several.get()>{warnings::notice()}</Show> {usage::pointer_to_warnings()} {borrowed::card(plan)}</div>
+            <div class="before-signing">{workloads::offer_to_split()}<Show when=|| !overview().is_several.get()>{warnings::notice()}</Show> {usage::pointer_to_warnings()} {borrowed::card(plan)}</div>
         </div>
         {sharing::review()}
     }

@@ -87,7 +87,7 @@ fn weighed(found: Live<Offers>) -> AnyView {
 
 fn offer(found: Live<Offers>, place: usize) -> AnyView {
     let first = found.read_untracked().value[place].clone();
-    // The list may have grown shorter a moment before this goes.
+    // When an offer is removed, this memo may run once more before its card goes. It then keeps its last value.
     let offer = Memo::new(move |last: Option<&Offer>| {
         found.read().value.get(place).or(last).unwrap_or(&first).clone()
     });

@@ -10,7 +10,7 @@ use crate::prelude::*;
 
 const LISTED: usize = 8;
 
-/// `first` stands in for the moment between the last resource going and these cards going with it.
+/// `first` is a fallback. When the list of resources becomes empty, these cards may be drawn once more before they go.
 pub fn cards(plan: Live<Plan>, resources: Memo<Vec<Resource>>, first: Resource) -> AnyView {
     let (picked, link) = (RwSignal::new(String::new()), ChartLink::default());
     let name = move |resource: &Resource| name(plan.read().settings(), resource.kind);

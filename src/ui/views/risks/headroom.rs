@@ -22,6 +22,9 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         let today = ceiling.read().as_ref().map_or(0.0, |ceiling| ceiling.today);
         charts::runway(&plan.read().workload, today, &runway.read())
     };
+    let when_to_order = move || {
+        plan.with(|plan| explain::budget::runway(&plan.workload, &plan.answer.budget, &runway.read()))
+    };
     let has_resources = Memo::new(move |_| !resources.read().is_empty());
     view! {
         <Card title="Alerts today" caption=move || headroom::summary(ceiling.read().as_ref())>
@@ -30,7 +33,7 @@ pub fn view(plan: Live<Plan>) -> AnyView {
         <Show when=move || has_resources.get()>{resources.get_untracked().first().map(|first| episodes::cards(plan, resources, first.clone()))}</Show>
         <Show when=move || ceiling.read().is_some()>
             <ChartCard half=true chart=runway_chart />
-            <Card half=true title="When to order" caption=move || headroom::order(&plan.read().workload, &runway.read())>
+            <Card half=true title="When to order" caption=when_to_order>
                 <Table label="Runway" data=move || dates(&plan.read(), &runway.read()) />
             </Card>
         </Show>
