@@ -82,7 +82,7 @@ fn foot_axis(axis: &Axis, ruler: &Ruler, plot: Rect, with_grid: bool) -> Vec<Sha
     shapes
 }
 
-/// Within one day no tick names the date, so the label does.
+/// The axis's label. When the range lies within one day no tick names the date, so the label adds it.
 fn foot_label(axis: &Axis, ruler: &Ruler) -> String {
     match &axis.scale {
         Scale::Time(clock) if !axis.label.is_empty() && ruler.to - ruler.from <= 86_400.0 => {
@@ -141,7 +141,7 @@ pub fn markers(chart: &Chart, scene: &mut Scene, labels: &mut Labels) {
     }
 }
 
-/// Down an upright line from its top, or along a level one from its right end.
+/// Where a marker's label may go, best first: down an upright line from its top, or along a level one from its right end.
 fn places_beside(line: Rect) -> impl Iterator<Item = (Point, Align)> {
     (0..12).map(f64::from).flat_map(move |attempt| {
         if line.width() == 0.0 {

@@ -22,6 +22,12 @@ pub enum Ink {
     Surface,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Paint {
+    pub ink: Ink,
+    pub opacity: f64,
+}
+
 const OTHERS: [&str; 8] = ["nth-0", "nth-1", "nth-2", "nth-3", "nth-4", "nth-5", "nth-6", "nth-7"];
 
 impl Ink {
@@ -44,6 +50,10 @@ impl Ink {
             Surface,
         ];
         named.into_iter().chain((0..OTHERS.len()).map(Nth))
+    }
+
+    pub fn at(self, opacity: f64) -> Paint {
+        Paint { ink: self, opacity }
     }
 
     /// Each ink has the custom property `--NAME` and the class `ink-NAME`.

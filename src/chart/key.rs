@@ -6,29 +6,27 @@ use super::{
 
 const LINE_PX: f64 = 17.0;
 
-impl Chart {
-    /// The shapes, and the height that they take.
-    pub fn key(&self, width_px: f64) -> (Vec<Shape>, f64) {
-        let text = |at, text| Shape::Text { at, text, align: Align::Left, ink: Ink::Strong };
-        let mut shapes = Vec::new();
-        let mut y = LINE_PX / 2.0;
-        for line in wrap(&self.caption, width_px) {
-            shapes.push(text((0.0, y), line));
-            y += LINE_PX;
-        }
-        let mut x = 0.0;
-        y += 5.0;
-        for entry in self.legend() {
-            let entry_px = text_width(&entry.name) + 34.0;
-            if x + entry_px > width_px {
-                (x, y) = (0.0, y + LINE_PX);
-            }
-            shapes.push(swatch(&entry, (x + 7.0, y)));
-            shapes.push(text((x + 19.0, y), entry.name));
-            x += entry_px;
-        }
-        (shapes, (y + LINE_PX).ceil())
+/// The shapes, and the height that they take.
+pub fn key(chart: &Chart, width_px: f64) -> (Vec<Shape>, f64) {
+    let text = |at, text| Shape::Text { at, text, align: Align::Left, ink: Ink::Strong };
+    let mut shapes = Vec::new();
+    let mut y = LINE_PX / 2.0;
+    for line in wrap(&chart.caption, width_px) {
+        shapes.push(text((0.0, y), line));
+        y += LINE_PX;
     }
+    let mut x = 0.0;
+    y += 5.0;
+    for entry in chart.legend() {
+        let entry_px = text_width(&entry.name) + 34.0;
+        if x + entry_px > width_px {
+            (x, y) = (0.0, y + LINE_PX);
+        }
+        shapes.push(swatch(&entry, (x + 7.0, y)));
+        shapes.push(text((x + 19.0, y), entry.name));
+        x += entry_px;
+    }
+    (shapes, (y + LINE_PX).ceil())
 }
 
 fn wrap(text: &str, width_px: f64) -> Vec<String> {

@@ -84,8 +84,8 @@ fn without_repeats(points: impl Iterator<Item = Point>) -> Vec<Point> {
     kept
 }
 
-/// Which of how many places side by side a series' bars take. Series share a place when they are
-/// stacked, or when no category has a bar from both.
+/// Where a series' bars stand within a category, such as the second of three places. Series share a place when they
+/// are stacked, or when no category has a bar from both.
 fn lane(chart: &Chart, index: usize) -> (usize, usize) {
     let beside = |series: &&Series| series.form == Form::Bars && !series.stacked;
     let bars_at = |category: usize| {

@@ -24,32 +24,27 @@ mod ticks;
 pub use axis::{Axis, Scale, Unit};
 pub use frame::Frame;
 pub use geometry::{Point, Rect};
-pub use ink::Ink;
+pub use ink::{Ink, Paint};
+pub use key::key;
+pub use layout::scene;
 pub use model::{Chart, LegendEntry, Marker, Shade};
-pub use reading::Reading;
+pub use reading::{Reading, reading, step_from};
 pub use scene::Scene;
 pub use series::{Form, Series};
-pub use shape::{Align, Paint, Shape};
-pub use table::{Rows, table};
+pub use shape::{Align, Shape};
+pub use table::{exact_rows, readable_rows};
 pub use text::FONT_PX;
 
+pub use crate::explain::{Rows, table};
+
 // The charts of each view.
-
 pub mod cache;
-
 pub mod cost;
-
 pub mod demand;
-
 pub mod hardware;
-
 pub mod headroom;
-
 pub mod limits;
-
 pub mod provisioned;
 pub mod queue;
-
 pub mod sizing;
-
 pub mod what_if;

@@ -192,6 +192,22 @@ impl Chart {
         entries
     }
 
+    pub(super) fn name_of(&self, series: &Series) -> String {
+        if series.name.is_empty() { self.y.label.clone() } else { series.name.clone() }
+    }
+
+    pub(super) fn value_text(&self, series: &Series, index: usize) -> String {
+        let value = self.y.unit.write(series.points[index].1);
+        let value = match series.floors.get(index) {
+            Some(floor) if *floor != 0.0 => format!("{} to {value}", self.y.unit.write(*floor)),
+            _ => value,
+        };
+        match series.labels.get(index) {
+            Some(label) if !label.is_empty() && *label != value => format!("{value} ({label})"),
+            _ => value,
+        }
+    }
+
     /// How many series before this one have its form.
     pub(super) fn rank_in_form(&self, index: usize) -> usize {
         self.series[..index].iter().filter(|other| other.form == self.series[index].form).count()

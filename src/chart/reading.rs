@@ -1,6 +1,6 @@
 //! What a chart says at the cursor.
 
-use super::{Chart, Form, Frame, Ink, Series};
+use super::{Chart, Form, Frame, Ink, Series, table::xs};
 
 /// How near the cursor a lone point must be to be read.
 const REACH_PX: f64 = 12.0;
@@ -14,67 +14,47 @@ pub struct Reading {
     pub rows: Vec<(Ink, String, String)>,
 }
 
-impl Chart {
-    /// `y` picks the row of a heat map.
-    pub fn reading(&self, frame: &Frame, x: f64, y: f64) -> Option<Reading> {
-        if let Some(heat) = &self.heat {
-            let value = *heat.rows.get(y.round() as usize)?.get(x.round() as usize)?;
-            let heading = format!("{}, {}", self.y.write(y), self.x.write(x));
-            return Some(Reading {
-                x: x.round(),
-                heading,
-                rows: vec![(heat.ink, heat.name.clone(), heat.unit.write(value))],
-            });
-        }
-        let away_px =
-            |series: &Series, index: usize| (frame.x.px(series.points[index].0) - frame.x.px(x)).abs();
-        let mut found: Vec<_> =
-            self.series.iter().filter_map(|series| Some((series, index_at(series, x)?))).collect();
-        let is_near = |&(series, index): &(&Series, usize)| {
-            series.form != Form::Points || away_px(series, index) <= REACH_PX
-        };
-        if found.iter().any(is_near) {
-            found.retain(is_near);
-        }
-        let (nearest, index) =
-            *found.iter().min_by(|a, b| away_px(a.0, a.1).total_cmp(&away_px(b.0, b.1)))?;
-        let rows = (found.iter())
-            .filter(|(series, index)| series.points[*index].1.is_finite())
-            .map(|&(series, index)| (series.ink, self.name_of(series), self.value_text(series, index)))
-            .collect();
-        let x = nearest.points[index].0;
-        Some(Reading { x, heading: self.heading(x), rows })
+/// `y` picks the row of a heat map.
+pub fn reading(chart: &Chart, frame: &Frame, x: f64, y: f64) -> Option<Reading> {
+    if let Some(heat) = &chart.heat {
+        let value = *heat.rows.get(y.round() as usize)?.get(x.round() as usize)?;
+        let heading = format!("{}, {}", chart.y.write(y), chart.x.write(x));
+        return Some(Reading {
+            x: x.round(),
+            heading,
+            rows: vec![(heat.ink, heat.name.clone(), heat.unit.write(value))],
+        });
     }
-
-    /// The next x that holds data, `count` steps on from `x`, for reading by keyboard.
-    pub fn step_from(&self, x: f64, count: isize) -> f64 {
-        let xs = self.xs();
-        let here = xs.partition_point(|at| *at < x);
-        xs.get(here.saturating_add_signed(count)).or(xs.last()).copied().unwrap_or(x)
+    let away_px = |series: &Series, index: usize| (frame.x.px(series.points[index].0) - frame.x.px(x)).abs();
+    let mut found: Vec<_> =
+        chart.series.iter().filter_map(|series| Some((series, index_at(series, x)?))).collect();
+    let is_near = |&(series, index): &(&Series, usize)| {
+        series.form != Form::Points || away_px(series, index) <= REACH_PX
+    };
+    if found.iter().any(is_near) {
+        found.retain(is_near);
     }
+    let (nearest, index) = *found.iter().min_by(|a, b| away_px(a.0, a.1).total_cmp(&away_px(b.0, b.1)))?;
+    let rows = (found.iter())
+        .filter(|(series, index)| series.points[*index].1.is_finite())
+        .map(|&(series, index)| (series.ink, chart.name_of(series), chart.value_text(series, index)))
+        .collect();
+    let x = nearest.points[index].0;
+    Some(Reading { x, heading: heading(chart, x), rows })
+}
 
-    fn heading(&self, x: f64) -> String {
-        if self.x.is_category() || self.can_zoom() {
-            self.x.write(x)
-        } else {
-            format!("{}: {}", self.x.label, self.x.write(x))
-        }
-    }
+/// The next x that holds data, `count` steps on from `x`, for reading by keyboard.
+pub fn step_from(chart: &Chart, x: f64, count: isize) -> f64 {
+    let xs = xs(chart);
+    let here = xs.partition_point(|at| *at < x);
+    xs.get(here.saturating_add_signed(count)).or(xs.last()).copied().unwrap_or(x)
+}
 
-    pub(super) fn name_of(&self, series: &Series) -> String {
-        if series.name.is_empty() { self.y.label.clone() } else { series.name.clone() }
-    }
-
-    pub(super) fn value_text(&self, series: &Series, index: usize) -> String {
-        let value = self.y.unit.write(series.points[index].1);
-        let value = match series.floors.get(index) {
-            Some(floor) if *floor != 0.0 => format!("{} to {value}", self.y.unit.write(*floor)),
-            _ => value,
-        };
-        match series.labels.get(index) {
-            Some(label) if !label.is_empty() && *label != value => format!("{value} ({label})"),
-            _ => value,
-        }
+fn heading(chart: &Chart, x: f64) -> String {
+    if chart.x.is_category() || chart.can_zoom() {
+        chart.x.write(x)
+    } else {
+        format!("{}: {}", chart.x.label, chart.x.write(x))
     }
 }
 

@@ -1,21 +1,9 @@
 //! What a painter draws, in CSS pixels.
 
-use super::{Ink, Point, Rect};
+use super::{Ink, Paint, Point, Rect};
 
 /// Series of points take these in turn.
 pub const POINT_SHAPES: [&str; 3] = ["dot", "square", "diamond"];
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Paint {
-    pub ink: Ink,
-    pub opacity: f64,
-}
-
-impl Ink {
-    pub fn at(self, opacity: f64) -> Paint {
-        Paint { ink: self, opacity }
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Align {

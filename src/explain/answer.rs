@@ -1,7 +1,7 @@
 //! The plan in words: what to sign, whether it is on target, and what to do next.
 
 pub use super::verdict::verdict_word;
-use super::{budget, headroom, provisioned, simulation, typed::typed_percent};
+use super::{budget, headroom, provisioned, simulation, text::capitalised, typed::typed_percent};
 use crate::engine::{
     bill::Cost,
     design::{Design, FleetSize},
@@ -36,8 +36,12 @@ pub fn headline(workload: &Workload, outcome: &Outcome) -> String {
 
 /// `$172k a month`, or `$172k in month 1` where the later months cost more or less.
 pub(super) fn monthly(cost: &Cost) -> String {
-    let period = if money(cost.per_year) == money(12.0 * cost.per_month) { "a month" } else { "in month 1" };
-    format!("{} {period}", money(cost.per_month))
+    format!("{} {}", money(cost.per_month), if varies_by_month(cost) { "in month 1" } else { "a month" })
+}
+
+/// Whether twelve times month 1 would read as another figure than the year's cost.
+pub(super) fn varies_by_month(cost: &Cost) -> bool {
+    money(cost.per_year) != money(12.0 * cost.per_month)
 }
 
 /// The headline, which must not pass for a recommendation where no plan passes.
@@ -89,7 +93,7 @@ pub fn fleet(settings: &Settings, fleet: FleetSize) -> String {
         Some(units)
             if fleet.max_gpus == 0 && (settings.weighs_only_units() || !fleet.provisioned.is_none()) =>
         {
-            units[..1].to_uppercase() + &units[1..]
+            capitalised(&units)
         }
         Some(units) if !fleet.provisioned.is_none() => format!("{}, {units}", gpus(settings, fleet)),
         _ => gpus(settings, fleet),

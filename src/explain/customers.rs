@@ -1,6 +1,9 @@
 //! Margins by plan and by customer, in sentences and tables.
 
-use super::typed::{typed_money, typed_percent};
+use super::{
+    text::{Rows, table},
+    typed::{typed_money, typed_percent},
+};
 use crate::engine::{
     scenario::{
         Scenario, Settings,
@@ -15,19 +18,12 @@ use crate::engine::{
 const DASH: &str = "–";
 const MOST_NAMES: usize = 5;
 
-/// A header and its rows.
-type Rows = Vec<Vec<String>>;
-
-fn rows<const N: usize>(header: [&str; N], body: impl Iterator<Item = [String; N]>) -> Rows {
-    [header.map(str::to_owned)].into_iter().chain(body).map(Vec::from).collect()
-}
-
 pub fn plan_name(margins: &Margins, plan: usize) -> String {
     let row = &margins.plans[plan];
     called(&row.name, row.terms.is_some().then_some(plan))
 }
 
-/// `place` is the plan's among the scenario's.
+/// A plan's name, or a stand-in if it has none. `place` is its index in `business.plans`, if it is there.
 pub(super) fn called(name: &str, place: Option<usize>) -> String {
     match (name, place) {
         ("", Some(place)) => format!("Plan {}", place + 1),
@@ -209,7 +205,7 @@ pub fn plan_rows(margins: &Margins) -> Rows {
     let at_loss = margins.plans.iter().map(|plan| plan.at_loss.customers).sum();
     let all = (margins.plans.len() > 1)
         .then(|| row("All".to_owned(), String::new(), margins.total, at_loss, String::new()));
-    rows(
+    table(
         ["Plan", "Terms", "Customers", "Revenue", "Cost", "Margin", "Of revenue", "At a loss", "Loses from"],
         plans.chain(all),
     )
@@ -229,7 +225,7 @@ pub fn customer_rows<'a>(margins: &Margins, customers: impl Iterator<Item = &'a 
             margin,
         ]
     };
-    rows(["Customer", "Plan", "Tokens a month", "Revenue", "Cost", "Margin"], customers.map(row))
+    table(["Customer", "Plan", "Tokens a month", "Revenue", "Cost", "Margin"], customers.map(row))
 }
 
 /// Every customer with every digit, for a spreadsheet.
@@ -248,7 +244,7 @@ pub fn exact_rows(margins: &Margins) -> Rows {
             margin,
         ]
     };
-    rows(
+    table(
         ["name", "plan", "count", "tokens", "revenue", "cost", "margin"],
         margins.ranked().into_iter().rev().map(row),
     )

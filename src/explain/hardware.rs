@@ -1,4 +1,4 @@
-//! Where a plan leans on its hardware model further than the model can bear.
+//! Warnings where the hardware model is not to be trusted: nothing was measured, or not this kind of traffic.
 
 use crate::engine::{
     serving::hardware::{

@@ -91,7 +91,8 @@ pub fn hindrance(hindrance: Hindrance) -> &'static str {
     }
 }
 
-/// What a lever does as `pulled` has it. A purchase is told apart from what `before` had.
+/// A lever's setting in words. `pulled` has the lever on. One that buys something, such as more GPUs, is described by
+/// the difference from `before`.
 pub fn setting(lever: Lever, before: &Settings, pulled: &Settings) -> Option<String> {
     let levers = &pulled.levers;
     Some(match lever {

@@ -1,6 +1,7 @@
 //! What the memo says beyond the views: the demand's volume, the levers relied on, and the inputs that were used.
 
 use super::{
+    answer::varies_by_month,
     business,
     compare::{self, Headline, Input, describe_demand},
     levers::setting,
@@ -21,6 +22,11 @@ pub fn figures(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
     all.retain(|figure| {
         figure.value.is_some() && !(figure.counts_gpus() && workload.settings().rules_out_gpus())
     });
+    if varies_by_month(&outcome.cost) {
+        all.iter_mut()
+            .filter(|it| it.label == compare::MONTHLY_COST)
+            .for_each(|it| it.label = "Cost in month 1");
+    }
     all
 }
 

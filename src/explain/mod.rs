@@ -23,10 +23,12 @@ pub mod remedies;
 pub mod simulation;
 pub mod sizing;
 pub mod stress;
+mod text;
 pub mod tiers;
 mod typed;
 pub mod usage;
 mod verdict;
 pub mod workloads;
 
+pub use text::{Rows, capitalised, table};
 pub use typed::typed_percent;

@@ -228,7 +228,8 @@ pub fn seed_range(seeds: &SeedRange) -> String {
     )
 }
 
-/// One rule adds capacity by use, and a rival only when users wait. This gives both, and why they differ.
+/// Some teams add capacity at a level of utilisation, and others only once users wait. This gives both rules' advice,
+/// and why they differ.
 pub fn use_against_wait(ceiling: Option<&Resource>, verdict: Verdict, report: &Report) -> String {
     let by_use = ceiling.and_then(|ceiling| ceiling.severity) >= Some(Severity::Order);
     let by_wait = verdict != Verdict::Meets;

@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod browser;
+mod budget_file;
 mod chart;
 mod document;
 mod inputs;

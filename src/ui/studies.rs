@@ -20,8 +20,8 @@ pub struct Choice {
     pub is_recommended: bool,
 }
 
-/// The recommendation and its alternatives, which therefore stay the same whichever of them is chosen. A plan
-/// that is none of them comes first.
+/// The recommendation and its alternatives. They are worked out from the recommendation and not from the plan on screen,
+/// so the list stays the same whichever is chosen. A plan that is none of them comes first.
 pub fn choices() -> Study<Vec<Choice>> {
     Study::new(|plan: Arc<Plan>, task| async move {
         let mut document = Document::clone(&app().document.read_untracked());

@@ -38,12 +38,15 @@ test("a platform team with a contract, two quotes and two growing models", async
   await app.set("runway.growth_per_month", 10);
   assert.match(await app.answer(), /^For 2 workloads, .* in month 1\.$/);
   assert.match(await app.stat("Next order due"), /^\d+ \w{3} \d{4}$/);
+  const [, first] = String(await app.download(app.button("Download the budget"))).split("\n");
+  assert.match(first, /small.*Offer 1/);
+  assert.match(first, /large.*Offer 1/);
 
   const memo = await memoOf(app);
   // The quotes hold for both models, and the contract for the one under which it was typed.
-  assert.match(memo, /^small: Sign \d+ \w+ for a year \(Offer 1\) now.* in all, used or not/m);
-  assert.doesNotMatch(memo, /^small: .*You hold/m);
-  assert.match(memo, /^large: .*You hold 2 /m);
+  assert.match(memo, /^small, on .*: Sign \d+ \w+ for a year \(Offer 1\) now.* in all, used or not/m);
+  assert.doesNotMatch(memo, /^small, .*You hold/m);
+  assert.match(memo, /^large, .*You hold 2 /m);
   assert.match(memo, /No order uses Offer 2 \(a year at \$3\.90 a GPU-hour\)/);
   assert.match(memo, /Later months are not simulated/);
   assert.match(memo, /The next order is due by/);

@@ -43,7 +43,7 @@ pub fn finding(limits: &Limits) -> String {
 
 /// A limit's name at the start of a line.
 pub fn title(limit: Limit) -> String {
-    limit.label()[..1].to_uppercase() + &limit.label()[1..]
+    crate::explain::capitalised(limit.label())
 }
 
 /// `85%`, and `12×` where a percentage would be hard to read.

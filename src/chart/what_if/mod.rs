@@ -40,7 +40,7 @@ pub fn savings(ranking: Option<&Ranking>) -> Chart {
         .with(bars("If switched on next", Ink::Muted, false))
 }
 
-/// The days around the peak, as `workload` has them and as `bare` has them with no lever on.
+/// The load in the days around the peak, with the levers and without. `bare` is the workload with no lever on.
 pub fn load_with_levers(workload: &Workload, bare: Option<&Workload>, has_gpus: bool) -> Chart {
     let before = bare.unwrap_or(workload);
     let (timeline, peak_s) = (&workload.windows.timeline, Event::at_peak(before).from_s);

@@ -268,13 +268,22 @@ pub fn warnings(settings: &Settings, budget: &Budget) -> Vec<String> {
 
 pub fn assumptions(workload: &Workload) -> Vec<String> {
     let (settings, growth) = (workload.settings(), Growth::of(workload));
+    let more_or_less = |per_month: f64| if per_month < 0.0 { "less" } else { "more" };
     let later = match growth {
         Growth::Typed { per_month: 0.0 } => "Later months have no growth.".to_owned(),
         Growth::Typed { per_month } => {
-            format!("Each later month has {} more, as typed.", typed_percent(per_month))
+            format!(
+                "Each later month has {} {}, as typed.",
+                typed_percent(per_month.abs()),
+                more_or_less(per_month)
+            )
         }
         Growth::Fitted { per_month, weeks, .. } => {
-            format!("Each later month has {} more, as fitted to {weeks} weeks.", percent(per_month))
+            format!(
+                "Each later month has {} {}, as fitted to {weeks} weeks.",
+                percent(per_month.abs()),
+                more_or_less(per_month)
+            )
         }
         _ => "It shows no trend, so later months have no growth.".to_owned(),
     };

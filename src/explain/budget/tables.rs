@@ -13,20 +13,18 @@ use crate::{
         },
         words::{self, count, money, percent},
     },
-    explain::{typed::typed_money, verdict::verdict_word},
+    explain::{
+        text::{Rows, capitalised, table},
+        typed::typed_money,
+        verdict::verdict_word,
+    },
 };
-
-type Rows = Vec<Vec<String>>;
-
-fn rows<const N: usize>(header: [&str; N], body: impl Iterator<Item = [String; N]>) -> Rows {
-    [header.map(str::to_owned)].into_iter().chain(body).map(Vec::from).collect()
-}
 
 pub fn order_rows(budget: &Budget) -> Rows {
     let row = |Placed { offer, contract, order_in_days }: &Placed| {
         let when = by_when(*order_in_days);
         [
-            when[..1].to_uppercase() + &when[1..],
+            capitalised(&when),
             offer.clone(),
             count(contract.gpus as f64),
             words::plural(contract.months.into(), "month"),
@@ -39,7 +37,7 @@ pub fn order_rows(budget: &Budget) -> Rows {
     let of_units = |order: &UnitOrder| {
         let when = by_when(budget.days_to(order.first_month));
         [
-            when[..1].to_uppercase() + &when[1..],
+            capitalised(&when),
             order.offer.clone(),
             units(order.units),
             words::plural(order.months.into(), "month"),
@@ -57,7 +55,7 @@ pub fn order_rows(budget: &Budget) -> Rows {
     let mut all: Vec<_> =
         of_gpus.chain(budget.unit_orders().map(|order| (order.first_month, of_units(order)))).collect();
     sort_by(&mut all, |a, b| a.0.cmp(&b.0));
-    rows(
+    table(
         ["Order", "Offer", what, "Term", "Serves in months", price, "In all"],
         all.into_iter().map(|(_, row)| row),
     )
@@ -78,7 +76,7 @@ fn has_units(budget: &Budget) -> bool {
 
 /// A column more before the one at `place`, if any month has provisioned throughput.
 fn with_units(
-    mut table: Rows,
+    mut rows: Rows,
     budget: &Budget,
     place: usize,
     heading: &str,
@@ -86,9 +84,9 @@ fn with_units(
 ) -> Rows {
     if has_units(budget) {
         let cells = [heading.to_owned()].into_iter().chain(budget.months().iter().map(cell));
-        table.iter_mut().zip(cells).for_each(|(row, cell)| row.insert(place, cell));
+        rows.iter_mut().zip(cells).for_each(|(row, cell)| row.insert(place, cell));
     }
-    table
+    rows
 }
 
 pub fn month_rows(budget: &Budget) -> Rows {
@@ -103,11 +101,11 @@ pub fn month_rows(budget: &Budget) -> Rows {
             verdict_word(month.verdict).to_owned(),
         ]
     };
-    let table = rows(
+    let rows = table(
         ["Month", "Demand", "Reserved GPUs", "With burst", "Cost", "Requests slow", "Speed target"],
         budget.months().iter().map(row),
     );
-    let mut table = with_units(table, budget, 4, "Units", |month| {
+    let mut rows = with_units(rows, budget, 4, "Units", |month| {
         let bought = Vec::from(month.design.fleet.provisioned).into_iter().filter(|it| !it.is_none());
         Some(bought.map(units).collect::<Vec<_>>().join(", "))
             .filter(|it| !it.is_empty())
@@ -115,9 +113,9 @@ pub fn month_rows(budget: &Budget) -> Rows {
     });
     let has_no_gpus = |month: &Month| month.reserved_gpus + month.design.fleet.max_gpus == 0;
     if has_units(budget) && budget.months().iter().all(has_no_gpus) {
-        table.iter_mut().for_each(|row| _ = row.drain(2..4));
+        rows.iter_mut().for_each(|row| _ = row.drain(2..4));
     }
-    table
+    rows
 }
 
 /// For a spreadsheet: a row for each month, with plain numbers.
@@ -183,8 +181,8 @@ pub fn ledger_rows(budget: &Budget) -> Rows {
         "Speed target",
         "Orders that start",
     ];
-    let table = rows(header, budget.months().iter().map(row));
-    with_units(table, budget, 6, "Provisioned cost", |month| cents(month.bill.provisioned))
+    let rows = table(header, budget.months().iter().map(row));
+    with_units(rows, budget, 6, "Provisioned cost", |month| cents(month.bill.provisioned))
 }
 
 /// The expected growth comes first, and within each growth the schedule.
@@ -213,7 +211,7 @@ pub fn outlook_rows(outlook: &Outlook) -> Rows {
     };
     let cases = [(1, "Expected"), (0, "Low"), (2, "High")].into_iter();
     let body = cases.flat_map(|case| outlook.ways.iter().map(move |way| row(case, way)));
-    rows(["Growth a month", "Sign", "The budget", "Extra", "Stranded", "Owed after", "Speed target"], body)
+    table(["Growth a month", "Sign", "The budget", "Extra", "Stranded", "Owed after", "Speed target"], body)
 }
 
 pub fn hardware_rows(settings: &Settings, own: &Answer, others: &[OtherHardware]) -> Rows {
@@ -234,7 +232,7 @@ pub fn hardware_rows(settings: &Settings, own: &Answer, others: &[OtherHardware]
         )
     };
     let first = row(format!("{} (this plan)", settings.deployment.label()), own, own.budget.total());
-    rows(
+    table(
         ["Hardware", "Reserved GPUs at first", "The budget", "Owed after", "Speed target"],
         [first].into_iter().chain(others.iter().map(other)),
     )

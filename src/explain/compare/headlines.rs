@@ -8,6 +8,8 @@ use crate::engine::{
 };
 use crate::explain::headroom::percent_used;
 
+pub const MONTHLY_COST: &str = "Cost a month";
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Headline {
     pub label: &'static str,
@@ -130,7 +132,7 @@ pub fn headlines(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
         ]);
     }
     all.extend([
-        Headline::new("Cost a month", Measure::Cost, outcome.cost.per_month),
+        Headline::new(MONTHLY_COST, Measure::Cost, outcome.cost.per_month),
         Headline::new("Missing the target", Measure::Risk, outcome.missed_share),
         Headline::or_else("Use of the ceiling", Measure::Use, ceiling.map(|used| used.today), "no ceiling"),
         Headline::or_else("Ceiling reached in", Measure::DaysLeft, days_left.map(f64::round), no_date),

@@ -3,6 +3,7 @@
 use super::caveats::names;
 use crate::{
     engine::{
+        bill::Cost,
         split::{Account, Unit, coverage::Coverage},
         stats::ratio,
         study::{
@@ -15,7 +16,7 @@ use crate::{
     explain::{answer, budget},
 };
 
-pub const HEADINGS: [&str; 6] = ["Workload", "Plan", "A month", "Of the bill", "A year", "Speed target"];
+pub const HEADINGS: [&str; 6] = ["Workload", "Plan", "Month 1", "Of the bill", "A year", "Speed target"];
 
 /// `Chat`, or `Shared (Chat and Search)`.
 pub fn title(unit: &Unit) -> String {
@@ -141,6 +142,18 @@ pub fn commitment(all: &[Planned]) -> Vec<String> {
         .collect()
 }
 
+/// For the memo: what a workload runs on, signs and holds. `None` for one that is only paid by the token.
+pub fn terms(planned: &Planned) -> Option<String> {
+    let (settings, found) = (planned.workload.settings(), &planned.answer.budget);
+    let has_gpus = planned.answer.outcome.design.fleet.max_gpus > 0;
+    let hardware = has_gpus.then(|| format!(", on {}", settings.deployment.label()));
+    let sentences = [budget::signing(settings, found), budget::commitment(settings, found)];
+    (has_gpus || found.has_orders() || !settings.held.is_empty()).then(|| {
+        let all = [Vec::from(sentences), budget::endings(settings, found)].concat();
+        format!("{}{}: {}", planned.unit.name, hardware.unwrap_or_default(), all.join(" "))
+    })
+}
+
 /// Under [`HEADINGS`]: one for each, and then their total.
 pub fn rows(all: &[Planned]) -> Vec<[String; 6]> {
     let totals = Totals::of(all);
@@ -171,13 +184,11 @@ pub fn rows(all: &[Planned]) -> Vec<[String; 6]> {
 }
 
 pub fn arithmetic(all: &[Planned]) -> Vec<String> {
-    let line = |name: &str, month: f64, year: f64| {
-        format!("{name}: {} a month, and {} over the next twelve.", money(month), money(year))
+    let line = |name: &str, cost: &Cost| {
+        format!("{name}: {}, and {} over twelve months.", answer::monthly(cost), money(cost.per_year))
     };
-    let (each, total) = (all.iter().map(|it| (&it.unit.name, it.answer.outcome.cost)), Totals::of(all).cost);
-    each.map(|(name, cost)| line(name, cost.per_month, cost.per_year))
-        .chain([line("Together", total.per_month, total.per_year)])
-        .collect()
+    let each = all.iter().map(|it| line(&it.unit.name, &it.answer.outcome.cost));
+    each.chain([line("Together", &Totals::of(all).cost)]).collect()
 }
 
 /// What a pool saves against the plans that its workloads would have `apart`.

@@ -1,7 +1,7 @@
 //! The cursor and the zoom that charts can share, and the keys that move them.
 
 use leptos::prelude::*;
-use loadline::chart::{Chart, Frame};
+use loadline::chart::{Chart, Frame, step_from};
 
 /// A narrower range than this shows nothing more.
 const SHORTEST_ZOOM_S: f64 = 5.0;
@@ -29,14 +29,14 @@ impl ChartLink {
     pub(super) fn press(self, key: &str, chart: &Chart, frame: &Frame) -> bool {
         let cursor = self.cursor.get_untracked();
         let (from, to) = (frame.x.from, frame.x.to);
-        let step = |count| cursor.map_or_else(|| chart.step_from(from, 0), |x| chart.step_from(x, count));
+        let step = |count| cursor.map_or_else(|| step_from(chart, from, 0), |x| step_from(chart, x, count));
         let x = match (key, chart.horizontal) {
             ("ArrowRight", _) | ("ArrowDown", true) => step(1),
             ("ArrowLeft", _) | ("ArrowUp", true) => step(-1),
             ("PageDown", _) => step(24),
             ("PageUp", _) => step(-24),
-            ("Home", _) => chart.step_from(f64::NEG_INFINITY, 0),
-            ("End", _) => chart.step_from(f64::INFINITY, 0),
+            ("Home", _) => step_from(chart, f64::NEG_INFINITY, 0),
+            ("End", _) => step_from(chart, f64::INFINITY, 0),
             ("+" | "=" | "-", _) if chart.can_zoom() => {
                 let (centre, factor) =
                     (cursor.unwrap_or((from + to) / 2.0), if key == "-" { 2.0 } else { 0.5 });

@@ -2,7 +2,7 @@
 
 use leptos::{html, prelude::*};
 use loadline::{
-    chart::{Align, Chart, Ink, Shape},
+    chart::{Align, Chart, Ink, Shape, exact_rows, key, scene},
     formats::export,
 };
 use wasm_bindgen::{JsCast, prelude::Closure};
@@ -17,7 +17,7 @@ const TITLE_PX: f64 = 26.0;
 const PIXEL_RATIO: f64 = 2.0;
 
 pub fn csv(chart: &Chart) {
-    browser::download(&export::file_name(&chart.title, "csv"), "text/csv", &export::csv(chart.exact_rows()));
+    browser::download(&export::file_name(&chart.title, "csv"), "text/csv", &export::csv(exact_rows(chart)));
 }
 
 pub fn png(chart: &Chart, zoom: Option<(f64, f64)>, on_screen: NodeRef<html::Canvas>) {
@@ -26,7 +26,7 @@ pub fn png(chart: &Chart, zoom: Option<(f64, f64)>, on_screen: NodeRef<html::Can
         return;
     };
     let (palette, canvas) = (Palette::of(&on_screen), canvas.unchecked_into::<HtmlCanvasElement>());
-    let (key, key_px) = chart.key(WIDTH_PX);
+    let (key, key_px) = key(chart, WIDTH_PX);
     let size = (WIDTH_PX + 2.0 * MARGIN_PX, TITLE_PX + key_px + chart.height_px() + 2.0 * MARGIN_PX);
     let Some(mut painter) = Painter::new(&canvas, size, PIXEL_RATIO, &palette) else { return };
 
@@ -42,7 +42,7 @@ pub fn png(chart: &Chart, zoom: Option<(f64, f64)>, on_screen: NodeRef<html::Can
     painter.move_by((0.0, TITLE_PX));
     key.iter().for_each(|shape| painter.shape(shape));
     painter.move_by((0.0, key_px));
-    painter.scene(&chart.scene(WIDTH_PX, zoom.filter(|_| chart.can_zoom())));
+    painter.scene(&scene(chart, WIDTH_PX, zoom.filter(|_| chart.can_zoom())));
 
     let name = export::file_name(&chart.title, "png");
     let save = Closure::once_into_js(move |blob: Option<Blob>| {

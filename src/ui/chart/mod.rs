@@ -8,7 +8,7 @@ mod plot;
 pub use cursor::ChartLink;
 use leptos::prelude::*;
 use loadline::{
-    chart::{Chart, LegendEntry},
+    chart::{Chart, LegendEntry, readable_rows},
     engine::words,
 };
 
@@ -94,7 +94,7 @@ fn legend_entry(entry: LegendEntry) -> impl IntoView {
 
 fn table(chart: Memo<Chart>, link: ChartLink) -> AnyView {
     let rows =
-        Memo::new(move |_| chart.with(|chart| chart.readable_rows(link.zoom_of(chart), MOST_TABLE_ROWS)));
+        Memo::new(move |_| chart.with(|chart| readable_rows(chart, link.zoom_of(chart), MOST_TABLE_ROWS)));
     let data = move || {
         let mut rows = rows.get().0.into_iter();
         TableData::new(rows.next().unwrap_or_default(), rows)

@@ -1,7 +1,7 @@
 //! The canvas, kept painted, with the crosshair, tooltip and drag to zoom over it.
 
 use leptos::{ev, html, prelude::*};
-use loadline::chart::{Chart, Frame, Point, Reading, Rect};
+use loadline::chart::{Chart, Frame, Point, Reading, Rect, reading, scene};
 use wasm_bindgen::{JsCast, prelude::Closure};
 use web_sys::ResizeObserver;
 
@@ -28,7 +28,7 @@ pub fn plot(
     let reading = Memo::new(move |_| {
         let x = link.cursor.get()?;
         let frame = frame.get().filter(|frame| frame.x.holds(x))?;
-        Some((chart.read().reading(&frame, x, own_y.get().unwrap_or(0.0))?, frame))
+        Some((reading(&chart.read(), &frame, x, own_y.get().unwrap_or(0.0))?, frame))
     });
     let point_at = move |event: &ev::PointerEvent| {
         let (x, y) = frame.get_untracked()?.values(pointer(event));
@@ -127,7 +127,7 @@ fn keep_painted(
             && !can_wait.get()
         {
             let chart = chart.read();
-            let (scene, size) = (chart.scene(width, link.zoom_of(&chart)), (width, chart.height_px()));
+            let (scene, size) = (scene(&chart, width, link.zoom_of(&chart)), (width, chart.height_px()));
             frame.set(Some(scene.frame));
             // Setting a canvas's font lays the page out, so it waits for the other changes of this move.
             queue_microtask(move || paint::paint(&canvas, &scene, size, pixel_ratio, &palette));

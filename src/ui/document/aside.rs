@@ -24,7 +24,8 @@ pub const RULES: [&str; 6] = [
 ];
 /// The entry for the values of [`RULES`] before a design was chosen, followed by the design's.
 const CHOSEN: &str = "chosen rules";
-/// There while a chosen design has only units, and the plan from which it was chosen could have GPUs.
+/// Set when an alternative with only provisioned units was chosen from a plan that could have GPUs. Going back to the
+/// recommendation then lets the search weigh GPUs again.
 const HAD_GPUS: &str = "had GPUs";
 
 /// For each switch, the values that switching it back restores: a lever that is off keeps its settings here.

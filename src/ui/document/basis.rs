@@ -1,4 +1,4 @@
-//! All that a plan is worked out from, by which a result is known to be its own.
+//! All that a plan is worked out from. A result is kept with its basis, and is shown only while the page has the same.
 
 use std::sync::Arc;
 
@@ -42,7 +42,8 @@ impl Basis {
     }
 }
 
-/// The settings with the name and the business figures of `other`, unless its plans would lead to other demand.
+/// The settings with the name and the business figures of `other`. These do not change the fleet, so a new price for
+/// customers needs no new search. Plans that change the demand, as by a rate limit, are not taken over.
 fn described_as(settings: &Settings, other: &Settings) -> Settings {
     let terms = |Settings { business, .. }: &Settings| {
         let plans = demand_terms(&business.plans);

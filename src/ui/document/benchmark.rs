@@ -18,7 +18,7 @@ pub struct Runs {
     pub setup: Option<usize>,
     /// Its runs, as the user edited them.
     pub picked: Results,
-    /// About the picked runs, and no others.
+    /// What the user typed about the picked runs, such as their GPU count.
     pub answers: Answers,
     /// The runs that these took the place of, with their answers written in.
     pub earlier: Option<Results>,

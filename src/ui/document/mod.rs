@@ -6,10 +6,12 @@
 mod aside;
 mod basis;
 mod benchmark;
+pub mod demand;
+pub mod models;
+pub mod review;
 mod root;
 pub mod stored;
 mod usage;
-mod whole;
 mod workloads;
 
 pub use aside::{RULES, has_rules};

@@ -1,22 +1,22 @@
-//! The document's parts, and the changes that touch more than one of them.
+//! The document's parts, and the edits that keep the workload on screen and the whole scenario in step.
 
-use loadline::engine::demand::usage::is_same_usage;
 use std::sync::{
     Arc,
     atomic::{AtomicU32, Ordering},
 };
 
-use loadline::engine::{
-    demand::{Profile, usage::limit_of},
-    design::Design,
-    param::{ParamError, Span},
-    scenario::{Scenario, Settings, keys::value_at},
-    serving::hardware::Deployment,
-    words,
-    workload::customers::unapplied_limit,
+use loadline::{
+    engine::{
+        demand::usage::ModelUse,
+        design::Design,
+        param::ParamError,
+        scenario::{Scenario, Settings},
+        serving::hardware::Deployment,
+        workload::customers::unapplied_limit,
+    },
+    explain::{self, borrowed::has_sample_hardware},
+    worker::jobs::import::Survey,
 };
-use loadline::{explain::borrowed::has_sample_hardware, worker::jobs::import::Survey};
-use serde_json::Value;
 
 use super::{
     aside::Aside,
@@ -25,10 +25,6 @@ use super::{
     usage::{UsageImport, survey_of},
     workloads::Workloads,
 };
-
-/// What a plan adds to its usage for the future. The next quarter's usage already holds what came of it.
-const FORECAST: [&str; 4] =
-    ["demand.scale", "demand.prompt_scale", "overlays.growth", "overlays.new_customer"];
 
 #[derive(Clone)]
 pub struct Document {
@@ -110,10 +106,81 @@ impl Document {
         self.scenario = self.workloads.as_ref().map_or(whole, |workloads| workloads.unit().scenario.clone());
     }
 
-    fn edit_whole(&mut self, change: impl FnOnce(&mut Scenario)) {
+    pub(super) fn edit_whole(&mut self, change: impl FnOnce(&mut Scenario)) {
         let mut whole = Scenario::clone(self.whole());
         change(&mut whole);
         self.set_whole(Arc::new(whole));
+    }
+
+    /// Whether the page has a list of workloads to show.
+    pub fn is_several(&self) -> bool {
+        self.workloads.as_ref().is_some_and(|workloads| workloads.split.is_several())
+    }
+
+    pub fn models(&self) -> &[ModelUse] {
+        self.whole().profile.as_ref().map_or(&[], |profile| &profile.models)
+    }
+
+    pub fn show_workload(&mut self, place: usize) {
+        let Some(workloads) = self.workloads.as_mut().filter(|it| place < it.split.units.len()) else {
+            return;
+        };
+        workloads.asides.insert(workloads.unit().name.clone(), std::mem::take(&mut self.aside));
+        workloads.shown = place;
+        self.aside = workloads.asides.remove(&workloads.split.units[place].name).unwrap_or_default();
+        self.scenario = workloads.unit().scenario.clone();
+    }
+
+    /// What Reset returns the inputs on screen to.
+    pub fn shown_origin(&self) -> Settings {
+        match &self.workloads {
+            None => Settings::clone(&self.origin),
+            Some(workloads) => {
+                workloads.under(&self.origin).as_ref().unwrap_or(workloads).unit().scenario.settings.clone()
+            }
+        }
+    }
+
+    /// Changes the whole scenario's settings. Nothing changes if they are then not valid.
+    pub fn edit_settings(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), ParamError> {
+        let mut settings = self.whole().settings.clone();
+        change(&mut settings);
+        self.take_checked(Scenario {
+            settings: Settings::from_document(settings.to_document())?,
+            profile: self.whole().profile.clone(),
+        })
+    }
+
+    /// Writes what was changed on screen back to the whole. It follows every change.
+    pub fn write_back(&mut self) -> Result<(), ParamError> {
+        match &self.workloads {
+            Some(workloads) if workloads.unit().scenario.settings == self.scenario.settings => Ok(()),
+            Some(workloads) => {
+                self.take_checked(workloads.split.edited(&[(workloads.shown, &self.scenario.settings)])?)
+            }
+            None => {
+                self.set_whole(self.scenario.clone());
+                Ok(())
+            }
+        }
+    }
+
+    /// Refuses workloads whose totals only the usage's rows could give, where those are not at hand.
+    fn take_checked(&mut self, whole: Scenario) -> Result<(), ParamError> {
+        let lacking = |document: &Self| document.workloads.as_ref().map_or(0, |it| it.split.untotalled.len());
+        let mut changed = self.clone();
+        changed.set_whole(Arc::new(whole));
+        match changed.lack().filter(|_| lacking(&changed) > lacking(self)) {
+            Some(problem) => return Err(ParamError::new("workloads", problem.trim_end_matches('.'))),
+            None => *self = changed,
+        }
+        Ok(())
+    }
+
+    /// Why nothing can be planned until the usage files are opened again.
+    pub fn lack(&self) -> Option<String> {
+        let has_rows = self.usage.as_ref().is_some_and(|import| import.rows.is_some());
+        explain::workloads::untotalled(&self.workloads.as_ref().filter(|_| !has_rows)?.split)
     }
 
     /// The totals of the usage that the whole scenario asks for.
@@ -135,7 +202,7 @@ impl Document {
         self.basis_with(&self.scenario)
     }
 
-    /// Its basis, were its scenario this one.
+    /// The basis of another scenario on this document's files: one with a slider held, or another workload's.
     pub fn basis_with(&self, scenario: &Arc<Scenario>) -> Basis {
         let is_log = scenario.profile.as_ref().is_some_and(|profile| profile.from_log);
         let rows = self.usage.as_ref().filter(|_| is_log).and_then(|import| import.rows.clone());
@@ -204,46 +271,7 @@ impl Document {
         self.usage.as_ref().is_some_and(|import| import.rows.is_some()) && unapplied_limit(scenario).is_some()
     }
 
-    /// Takes back a filter, a window or a rate limit under which the rows could not be totalled.
-    pub fn return_to_totals(&mut self) {
-        let Some(survey) = self.usage.as_ref().map(|import| import.totals.survey.clone()) else { return };
-        self.edit_whole(|Scenario { settings, .. }| {
-            (settings.usage, settings.demand.window) = (survey.settings, survey.window);
-            for plan in
-                settings.business.plans.iter_mut().filter(|plan| plan.is_default || !plan.name.is_empty())
-            {
-                plan.tokens_per_minute = limit_of(&survey.limits, &plan.name);
-            }
-        });
-    }
-
-    /// Refuses settings that only the usage's rows could answer, where those are not at hand.
-    pub fn check_rows_for(&self, key: &str, wanted: &Settings) -> Result<(), ParamError> {
-        let (now, import) = (&self.scenario.settings, self.usage.as_ref());
-        let Some(profile) =
-            self.scenario.profile.as_ref().filter(|_| import.is_none_or(|it| it.rows.is_none()))
-        else {
-            return Ok(());
-        };
-        let unfiltered = import.and_then(|import| import.unfiltered.as_ref());
-        let is_known = wanted.usage == now.usage
-            || unfiltered.is_some_and(|(all, _)| all.survey.settings == wanted.usage);
-        let changed = Scenario { settings: wanted.clone(), profile: Some(profile.clone()) };
-        let is_known =
-            is_known && (unapplied_limit(&changed).is_none() || unapplied_limit(&self.scenario).is_some());
-        let step_s = profile.timeline.step_s;
-        let is_finer = |window: Span| profile.from_log && !window.seconds().is_multiple_of(step_s);
-        let lack = match wanted.demand.window.filter(|window| now.demand.window != Some(*window)) {
-            _ if !is_known => "this plan holds the usage's totals, not its rows".to_owned(),
-            Some(window) if is_finer(window) => {
-                format!("this plan holds the usage only by {}", words::duration(step_s.into()))
-            }
-            _ => return Ok(()),
-        };
-        Err(ParamError::new(key, format!("{lack}, so nothing changed. Open {} again first", profile.source)))
-    }
-
-    /// Whether all but the scenario are the very same values.
+    /// Whether the two differ at most in their scenario. Shared parts are compared by pointer.
     pub fn shares_parts_with(&self, other: &Self) -> bool {
         let parts = |it: &Self| {
             let review =
@@ -295,131 +323,10 @@ impl Document {
         !self.chose_sample_hardware && has_sample_hardware(settings)
     }
 
-    /// The sample's made-up API, revenue and the like are not for real usage. What the user changed stays.
-    fn leave_sample(&mut self) {
-        let (sample, blank) = (Scenario::sample().settings, Scenario::blank().settings);
-        if self.example.take_if(|example| **example == sample).is_some() {
-            self.edit_whole(|whole| whole.settings = carried_over(&whole.settings, &sample, &blank));
-            self.origin = Arc::new(carried_over(&self.origin, &sample, &blank));
-        }
-    }
-
-    pub fn take_usage(&mut self, import: UsageImport, profile: Arc<Profile>) {
-        self.leave_sample();
-        self.edit_whole(|whole| {
-            (whole.settings.usage, whole.profile) = (import.totals.survey.settings.clone(), Some(profile))
-        });
-        self.usage = Some(Arc::new(import));
-    }
-
-    /// Sets the usage that was just taken against the plan as it was `before`, which had come to `then`.
-    pub fn review_against(&mut self, before: &Self, then: Basis) {
-        if self.workloads.is_some() || before.workloads.is_some() {
-            // A review sets one plan against another, and workloads may have come and gone.
-            self.review = None;
-            return;
-        }
-        let Some(now) = self.scenario.profile.clone() else { return };
-        let holds_it =
-            |scenario: &Scenario| scenario.profile.as_ref().is_some_and(|old| is_same_usage(old, &now));
-        if holds_it(&before.scenario) {
-            return;
-        }
-        // A quota in tokens is of no use under other demand.
-        self.aside.forget("tenancy.quota_tokens_per_minute");
-        let follows = before.scenario.profile.as_ref().is_some_and(|old| now.covered_s.0 >= old.covered_s.1);
-        match &before.review {
-            // The files only take the place of others in a review that is under way.
-            Some(review) if !review.is_concluded && !follows => {
-                if holds_it(&review.then.scenario) {
-                    self.take_back_review();
-                }
-            }
-            _ if before.scenario.profile.is_none() && before.example.is_some() => {}
-            _ => {
-                self.review = Some(Review { then: Basis { rows: None, ..then }, is_concluded: false });
-                if before.scenario.profile.is_some() {
-                    self.take_forecast_of(&Settings::default());
-                }
-            }
-        }
-    }
-
-    /// Usage that has come to include that of the review's plan is one plan's usage, not the next quarter's.
-    pub fn end_review_of_part(&mut self) {
-        let period = |scenario: &Scenario| scenario.profile.as_ref().map(|profile| profile.covered_s);
-        let then = self.review.as_ref().and_then(|review| period(&review.then.scenario));
-        if then.zip(period(&self.scenario)).is_some_and(|(then, now)| now.0 <= then.0 && then.1 <= now.1) {
-            self.take_back_review();
-        }
-    }
-
-    /// Ends a review as if it had not begun.
-    fn take_back_review(&mut self) {
-        if let Some(review) = self.review.take().filter(|review| !review.is_concluded) {
-            self.take_forecast_of(&review.then.scenario.settings);
-        }
-    }
-
-    /// Whether the plan under review had a forecast that this one has not.
-    pub fn has_dropped_forecast(&self) -> bool {
-        let forecast = |settings: &Settings| {
-            let document = settings.to_document();
-            FORECAST.map(|key| value_at(&document, key).cloned())
-        };
-        let none = forecast(&Settings::default());
-        self.review.as_ref().is_some_and(|review| forecast(&review.then.scenario.settings) != none)
-            && forecast(&self.scenario.settings) == none
-    }
-
-    pub fn take_forecast_of(&mut self, source: &Settings) {
-        let source = source.to_document();
-        for key in FORECAST {
-            if let Ok(settings) =
-                self.scenario.settings.with(key, value_at(&source, key).cloned().unwrap_or(Value::Null))
-            {
-                self.scenario_mut().settings = settings;
-            }
-        }
-    }
-
-    /// Goes back to the estimate. A scenario that never had one is given that of `home`.
-    pub fn remove_usage(&mut self, home: &Settings) {
-        (self.usage, self.review) = (None, None);
-        let mut scenario = Scenario::clone(self.whole());
-        // Workloads that were parts of the usage go with it.
-        scenario.settings.workloads.retain(|entry| !entry.states("usage"));
-        let demand = &mut scenario.settings.demand;
-        if demand.quick.is_none() && demand.estimate.is_none() {
-            demand.quick.clone_from(&home.demand.quick);
-            demand.estimate.clone_from(&home.demand.estimate);
-        }
-        scenario.settings.usage = Default::default();
-        scenario.profile = None;
-        self.set_whole(Arc::new(scenario));
-    }
-
     /// As it is once saved under a name: what Reset and the next review go back to.
     pub fn save_as(&mut self, name: &str) {
         self.edit_whole(|whole| name.clone_into(&mut whole.settings.name));
         self.origin = Arc::new(self.whole().settings.clone());
         self.review.iter_mut().for_each(|review| review.is_concluded = true);
     }
-}
-
-/// The settings `to`, with every change that was made to `from` on the way to `changed`. A list that was changed is
-/// carried over whole.
-fn carried_over(changed: &Settings, from: &Settings, to: &Settings) -> Settings {
-    fn carry(changed: &mut Value, from: &Value, to: &Value) {
-        match changed {
-            _ if changed == from => changed.clone_from(to),
-            Value::Object(entries) => {
-                entries.iter_mut().for_each(|(name, value)| carry(value, &from[name], &to[name]))
-            }
-            _ => {}
-        }
-    }
-    let mut document = changed.to_document();
-    carry(&mut document, &from.to_document(), &to.to_document());
-    Settings::from_document(document).unwrap_or_else(|_| changed.clone())
 }

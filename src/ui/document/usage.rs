@@ -114,7 +114,7 @@ impl Totals {
         (Arc::new(Self { survey, summary, parts, warnings }), profile)
     }
 
-    /// Those of the part that has these filters, or else these.
+    /// The totals of the workload that has these filters. If none has, the totals of the whole.
     pub fn under(self: &Arc<Self>, filters: &UsageSettings) -> Arc<Self> {
         let part = self.survey.parts.iter().zip(&self.parts).find(|((own, _), _)| own == filters);
         let Some(((_, window), summary)) = part else { return self.clone() };
@@ -141,7 +141,7 @@ pub struct UsageImport {
     /// `None` after a reload.
     pub rows: Option<Rows>,
     pub report: Arc<Report>,
-    /// Those of the scenario's profile.
+    /// The totals that the scenario's profile was made from.
     pub totals: Arc<Totals>,
     /// Kept while a filter acts, so that it can be lifted without the rows.
     pub unfiltered: Option<(Arc<Totals>, Arc<Profile>)>,

@@ -27,14 +27,14 @@ const MOST_KEPT: usize = 100;
 
 /// What the browser keeps with an entry.
 #[derive(Default)]
-struct State {
+struct EntryState {
     /// Names the entry's document. 0 where the page did not make the entry.
     key: f64,
     record: Option<String>,
     is_memo: bool,
 }
 
-impl State {
+impl EntryState {
     fn current() -> Self {
         let state = window().history().and_then(|history| history.state()).unwrap_or_default();
         // The record comes first, and may stand alone.
@@ -101,7 +101,7 @@ pub fn start() {
 
 impl History {
     pub fn open_memo(self) {
-        State { is_memo: true, ..State::current() }.push();
+        EntryState { is_memo: true, ..EntryState::current() }.push();
         self.is_memo_open.set(true);
     }
 
@@ -119,7 +119,7 @@ impl History {
     fn follow_address(self, home: &Arc<Document>) {
         self.writing.cancel();
         self.last_step.set_value(Default::default());
-        let (state, fragment) = (State::current(), location().hash().unwrap_or_default());
+        let (state, fragment) = (EntryState::current(), location().hash().unwrap_or_default());
         self.is_memo_open.set(state.is_memo);
         let kept =
             self.documents.read_value().iter().find(|(key, _)| *key == state.key).map(|(_, it)| it.clone());
@@ -133,7 +133,7 @@ impl History {
         let Ok(document) = document else { return };
         self.key.set_value(if state.key == 0.0 { self.new_key() } else { state.key });
         if state.key == 0.0 {
-            State { key: self.key.get_value(), ..state }.replace(None);
+            EntryState { key: self.key.get_value(), ..state }.replace(None);
         }
         if Arc::ptr_eq(&document, &app().document.read_untracked()) {
             self.enter(document);
@@ -150,7 +150,7 @@ impl History {
     fn add_entry(self) {
         self.key.set_value(self.new_key());
         self.is_memo_open.set(false);
-        State { key: self.key.get_value(), is_memo: false, ..State::current() }.push();
+        EntryState { key: self.key.get_value(), is_memo: false, ..EntryState::current() }.push();
     }
 
     /// Gives the document an entry at once, and the entry its record once the page has been painted.
@@ -198,7 +198,8 @@ impl History {
         let (address, _) = short_address(&link::without_tenant_names(&plan.scenario));
         let forms = [record.clone(), record.as_ref().map(Record::lean), None];
         _ = forms.iter().any(|form| {
-            State { record: form.as_ref().map(Record::to_json), ..State::current() }.replace(Some(&address))
+            EntryState { record: form.as_ref().map(Record::to_json), ..EntryState::current() }
+                .replace(Some(&address))
         });
         let Some(record) = record else { return };
         let earlier = self.written.write_value().replace((document.id, record.clone()));

@@ -6,7 +6,12 @@ use loadline::{
     engine::{
         scenario::Scenario,
         study::{
-            budget::Outlook, headroom::ceiling, limits::on_known_tiers, provisioned::Offer, runway::runway,
+            budget::{Budget, Outlook},
+            headroom::ceiling,
+            limits::on_known_tiers,
+            provisioned::Offer,
+            runway::runway,
+            totals::Totals,
         },
     },
     explain::{
@@ -135,10 +140,13 @@ fn memo(
     // So do the customers, and their own chart.
     let customers = memo_customers::section(plan, (room == 2).then_some(CHART_HEIGHT_PX));
     charts.truncate(if customers.is_some() || shared.is_some() { 0 } else { room });
-    // Customers pay for all workloads together, so with several they stand before the detail of one.
-    let (of_all, customers) = match shared {
-        Some(shared) => (Some(workloads::memo(shared, customers)), None),
-        None => (None, customers),
+    // With several workloads, the orders and the customers are those of all, and stand before the detail of one.
+    let (of_all, own_orders, customers) = match shared {
+        Some(shared) => {
+            let orders = orders(&Totals::of(&shared.overview.planned()).budget, 2 * MOST_ORDERS);
+            (Some(workloads::memo(shared, [orders, customers])), None, None)
+        }
+        None => (None, orders(&plan.answer.budget, MOST_ORDERS), customers),
     };
     let served_on = match shared {
         Some(shared) => words::plural(shared.overview.split.members().count() as f64, "workload"),
@@ -161,9 +169,9 @@ fn memo(
             {offers.iter().map(|offer| units(plan, offer)).collect_view()}
             {warnings.map(|warnings| view! { <Notice tone=Tone::Warn>{list(warnings)}</Notice> })}
             {drift.map(|drift| view! { <section class="stack"><h2>"Review: the plan then and now"</h2>{review::findings(drift)}</section> })}
-            {orders(plan)}
+            {own_orders}
             <section><h2>"Alternatives"</h2>{alternatives(plan, choices)}</section>
-            <section><h2>"Whose numbers these are"</h2>{whose(plan)}</section>
+            <section><h2>"Whose numbers these are"</h2>{whose()}</section>
             <section><h2>"Assumptions"</h2>{list(overview().assumptions())}</section>
             {comparison}
             {charts}
@@ -225,11 +233,11 @@ fn findings(
 }
 
 /// The first few orders. A single one needs no table, since the commitment describes it.
-fn orders(plan: &Plan) -> Option<AnyView> {
-    let mut rows = Some(explain::budget::order_rows(&plan.answer.budget)).filter(|rows| rows.len() > 2)?;
-    let more = (rows.len() > MOST_ORDERS + 1)
-        .then(|| format!("And {} more, which the budget's CSV lists.", rows.len() - MOST_ORDERS - 1));
-    rows.truncate(MOST_ORDERS + 1);
+fn orders(budget: &Budget, most: usize) -> Option<AnyView> {
+    let mut rows = Some(explain::budget::order_rows(budget)).filter(|rows| rows.len() > 2)?;
+    let more = (rows.len() > most + 1)
+        .then(|| format!("And {} more, which the budget's CSV lists.", rows.len() - most - 1));
+    rows.truncate(most + 1);
     let table = view! { <Table label="Orders" data=move || TableData::from_rows(rows.clone()) /> };
     Some(view! { <section><h2>"Orders"</h2>{table}<p class="hint">{more}</p></section> }.into_any())
 }
@@ -256,13 +264,13 @@ fn alternatives(plan: &Plan, choices: &[Choice]) -> AnyView {
     view! { <Table label="Alternatives" data=move || data.clone() /> }.into_any()
 }
 
-fn whose(plan: &Plan) -> AnyView {
-    let all = plan.borrowed(&app().document.read());
+fn whose() -> AnyView {
+    let all = overview().borrowed();
     match all.is_empty() {
         true => {
             view! { <p>"The values that move the answer most were all given for this plan."</p> }.into_any()
         }
-        false => list(all.iter().map(|it| it.sentence()).collect()),
+        false => list(all),
     }
 }
 

@@ -8,7 +8,10 @@ use loadline::{
 };
 
 use super::baseline::change_table;
-use crate::{document::Document, prelude::*};
+use crate::{
+    document::{Document, review},
+    prelude::*,
+};
 
 pub struct Reviewed {
     pub drift: Drift,
@@ -59,16 +62,14 @@ fn content(found: Live<Found<Option<Reviewed>>>) -> AnyView {
     };
     let apply_forecast = |_| {
         app().change(|document| {
-            document
-                .review
-                .clone()
-                .iter()
-                .for_each(|review| document.take_forecast_of(&review.then.scenario.settings))
+            if let Some(then) = document.review.as_ref().map(|review| review.then.scenario.clone()) {
+                review::take_forecast_of(document, &then.settings);
+            }
         })
     };
     let actions = move || {
         view! {
-            <button hidden=|| !app().document.read().has_dropped_forecast() on:click=apply_forecast>"Apply the old forecast again"</button>
+            <button hidden=|| !review::has_dropped_forecast(&app().document.read()) on:click=apply_forecast>"Apply the old forecast again"</button>
             <button
                 title="Fixes the fleet and its rules at what was planned then"
                 hidden=move || old_design() == Some(found.read().plan.design())

@@ -76,7 +76,7 @@ impl Shelf {
         self.report(Ok(format!("Deleted {name}.")), stored);
     }
 
-    /// What another tab has saved under the name since stays too.
+    /// Undoes a delete or an overwrite. If another tab has used the name since, the plan comes back under a new one.
     fn put_back(self, Lost { mut saved, left }: Lost) {
         if Saved::named(&saved.name) != left {
             saved.name = Saved::free_name(&saved.name);

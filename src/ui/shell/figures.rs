@@ -6,12 +6,15 @@ use loadline::{
         runway::runway,
         totals::Totals,
     },
-    explain::{arithmetic, budget, headroom},
+    explain::{arithmetic, budget, capitalised, headroom},
 };
 
 use crate::{prelude::*, state::Overview};
 
-const LABELS: [&str; 4] = ["Cost a year", "Speed target", "Headroom alert", "Capacity runs out"];
+const COST: &str = "Cost a year";
+const TARGET: &str = "Speed target";
+const ALERT: &str = "Headroom alert";
+const RUNS_OUT: &str = "Capacity runs out";
 
 pub fn figures() -> impl IntoView {
     let all = || {
@@ -20,17 +23,8 @@ pub fn figures() -> impl IntoView {
             let ceiling = ceiling(&plan.workload, plan.fleet());
             [cost(&plan), target(&plan), alert(&plan, ceiling.as_ref()), runs_out(&plan, ceiling.as_ref())]
         });
-        let figures = figures
-            .or_else(|| overview().shown.get().map(|all| of_all(&all)))
-            .unwrap_or(LABELS.map(|_| figure("–")));
-        LABELS
-            .into_iter()
-            .zip(figures)
-            .map(|(label, figure)| match figure.label.is_empty() {
-                true => Figure { label: label.to_owned(), ..figure },
-                false => figure,
-            })
-            .collect()
+        let waiting = || [COST, TARGET, ALERT, RUNS_OUT].map(|label| Figure::new(label, "–"));
+        Vec::from(figures.or_else(|| overview().shown.get().map(|all| of_all(&all))).unwrap_or_else(waiting))
     };
     view! { <Stats figures=all /> }
 }
@@ -55,7 +49,7 @@ fn of_all(overview: &Overview) -> [Figure; 4] {
     let fullest = worst(&|place| ceilings[place].as_ref().map_or(-1.0, |ceiling| ceiling.today));
     let soonest = worst(&|place| urgency(&plans[place], ceilings[place].as_ref()));
     [
-        figure(&words::money(totals.cost.per_year))
+        Figure::new(COST, words::money(totals.cost.per_year))
             .note(cost_note(totals.budget.growth_per_month, totals.cost_per_million_tokens()))
             .arithmetic(explain::workloads::arithmetic(&all)),
         of(
@@ -78,14 +72,9 @@ fn urgency(plan: &Plan, ceiling: Option<&Resource>) -> f64 {
     days.map_or(ceiling.map_or(f64::MIN, |ceiling| ceiling.today - 1e6), |days| -days)
 }
 
-/// With no label, it gets the usual one of its place.
-fn figure(value: &str) -> Figure {
-    Figure::new("", value)
-}
-
 fn cost(plan: &Plan) -> Figure {
     let outcome = plan.outcome();
-    figure(&words::money(outcome.cost.per_year))
+    Figure::new(COST, words::money(outcome.cost.per_year))
         .note(cost_note(plan.answer.budget.growth_per_month, outcome.cost_per_million_tokens(&plan.workload)))
         .arithmetic(arithmetic::cost(&plan.workload, outcome))
 }
@@ -102,10 +91,10 @@ fn target(plan: &Plan) -> Figure {
     let (outcome, target) = (plan.outcome(), &plan.settings().target);
     let allowed = words::percent(target.allowed_missed_share());
     if !plan.answer.is_settled {
-        return figure("Checking…").note(format!("{allowed} may be slow"));
+        return Figure::new(TARGET, "Checking…").note(format!("{allowed} may be slow"));
     }
     let label =
-        if budget::changes_after_month_one(&plan.answer.budget) { "Speed target, month 1" } else { "" };
+        if budget::changes_after_month_one(&plan.answer.budget) { "Speed target, month 1" } else { TARGET };
     Figure::new(label, explain::answer::verdict_word(outcome.verdict))
         .tone(Tone::of(outcome.verdict))
         .note(format!("{} slow; {allowed} may be", words::percent(outcome.judged_share)))
@@ -117,7 +106,7 @@ fn target(plan: &Plan) -> Figure {
 
 fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
     let Some(ceiling) = ceiling else {
-        return figure("None").note("An API has no limit").arithmetic([headroom::summary(None)]);
+        return Figure::new(ALERT, "None").note("An API has no limit").arithmetic([headroom::summary(None)]);
     };
     let tone = match ceiling.severity {
         None => Tone::Good,
@@ -127,7 +116,7 @@ fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
     let alerts = &plan.settings().alerts;
     let levels =
         Severity::ALL.map(|it| format!("{} at {}", it.label(), explain::typed_percent(it.level(alerts))));
-    figure(ceiling.severity.map_or("None", Severity::label))
+    Figure::new(ALERT, ceiling.severity.map_or("None", Severity::label))
         .tone(tone)
         .note(headroom::capacity_used(ceiling.today))
         .arithmetic([
@@ -149,7 +138,7 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
         .chain([headroom::growth(runway.growth), budget::runway(&plan.workload, found, &runway)]);
     // The ceiling's date is later than any that is safe, so the budget's own dates go before it.
     if let Some(month) = budget::first_miss(found, &runway).filter(|_| plan.answer.is_settled) {
-        return figure(&format!("In month {month}"))
+        return Figure::new(RUNS_OUT, format!("In month {month}"))
             .tone(Tone::Warn)
             .note("The target is missed")
             .arithmetic(steps);
@@ -160,12 +149,14 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
             .note(format!("To serve from month {}", order.month))
             .arithmetic(steps);
     }
-    let Some(crossing) = runway.runs_out() else { return figure("No limit").note("Enter the API's limits") };
+    let Some(crossing) = runway.runs_out() else {
+        return Figure::new(RUNS_OUT, "No limit").note("Enter the API's limits");
+    };
     let trend = runway.growth.rates().map(|[_, rate, _]| headroom::trend(rate));
     let Some(days) = crossing.in_days else {
         let (value, note) =
             trend.map_or(("Unknown", "No trend to go by".to_owned()), |note| ("After 5 years", note));
-        return figure(value).note(note).arithmetic(steps);
+        return Figure::new(RUNS_OUT, value).note(note).arithmetic(steps);
     };
     let date = headroom::day_after_demand(&plan.workload, days);
     let (date, is_past) =
@@ -180,9 +171,5 @@ fn runs_out(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
         _ if is_past => "Past: open newer usage".to_owned(),
         _ => "It slows down before that".to_owned(),
     };
-    figure(&capitalised(date)).tone(tone).note(note).arithmetic(steps)
-}
-
-fn capitalised(text: &str) -> String {
-    text[..1].to_uppercase() + &text[1..]
+    Figure::new(RUNS_OUT, capitalised(date)).tone(tone).note(note).arithmetic(steps)
 }

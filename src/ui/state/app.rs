@@ -9,17 +9,24 @@ use loadline::{
         scenario::{Scenario, Settings},
         workload::Workload,
     },
+    explain::capitalised,
     formats::scenario_file,
 };
 use serde_json::Value;
 
-use super::{keys::Keys, lasting::lasting, messages::Messages, task::Task, theme::Theme};
-use crate::document::{Document, Totals};
+use super::{
+    keys::Keys,
+    lasting::lasting,
+    messages::{EDITS, Messages},
+    task::Task,
+    theme::Theme,
+};
+use crate::document::{Document, Totals, demand};
 
-/// How a change stands to the history's current entry.
+/// Whether a change gets a new entry in the browser's history.
 #[derive(Clone, Default, PartialEq)]
 pub enum Step {
-    /// It completes that entry, or the browser has already moved to its own.
+    /// No: it completes the current entry, or came from Back or Forward.
     #[default]
     Same,
     /// Quick changes of one key make one entry.
@@ -63,7 +70,7 @@ pub fn app() -> App {
 impl Default for App {
     fn default() -> Self {
         let (site, messages) = (site_scenario(), lasting::<Messages>());
-        messages.report(0, site.clone().transpose().map(drop));
+        messages.report(EDITS, site.clone().transpose().map(drop));
         let document = Document::example(site.and_then(Result::ok).unwrap_or_else(Scenario::sample));
         let (home, shown) = (document.whole().clone(), document.scenario.clone());
         let (live, current) = (RwSignal::new(shown.clone()), RwSignal::new(Arc::new(document)));
@@ -122,7 +129,7 @@ impl App {
         let current = self.live.get_untracked();
         let settings = current.settings.with(key, value)?;
         check_alert_order(key, &settings)?;
-        self.current.read_untracked().check_rows_for(key, &settings)?;
+        demand::check_rows_for(&self.current.read_untracked(), key, &settings)?;
         self.previewed_key.set_value(key.to_owned());
         self.show(Arc::new(Scenario { settings, profile: current.profile.clone() }));
         Ok(())
@@ -214,7 +221,7 @@ impl App {
     }
 
     pub fn fail(self, error: impl ToString) {
-        self.messages.report(0, Err(error.to_string()));
+        self.messages.report(EDITS, Err(error.to_string()));
     }
 
     fn revise(self, step: Step, change: impl FnOnce(&mut Document)) {
@@ -242,7 +249,7 @@ impl App {
             return self.restore();
         }
         if step != Step::Same {
-            self.messages.report(0, Ok(()));
+            self.messages.report(EDITS, Ok(()));
             self.opened_over.set(None);
             self.step.update_value(|owed| *owed = if *owed == Step::Same { step } else { Step::New });
         }
@@ -273,10 +280,9 @@ impl App {
 
 /// An error about the key that the user is looking at need not name it.
 pub fn refusal(key: &str, error: &ParamError) -> String {
-    let mut letters = error.problem.chars();
-    match letters.next() {
-        Some(first) if error.key == key => format!("{}{}.", first.to_uppercase(), letters.as_str()),
-        _ => error.to_string(),
+    match error.key == key {
+        true => format!("{}.", capitalised(&error.problem)),
+        false => error.to_string(),
     }
 }
 

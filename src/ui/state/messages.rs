@@ -3,11 +3,14 @@
 use leptos::prelude::*;
 
 /// Who raised an error. Its next error takes that one's place, and its next success clears it.
-pub type Source = u32;
+pub type Reporter = u32;
+
+/// The reporter of errors that belong to no task, such as a refused edit.
+pub const EDITS: Reporter = 0;
 
 #[derive(Clone, Copy, Default)]
 pub struct Messages {
-    errors: RwSignal<Vec<(Source, String)>>,
+    errors: RwSignal<Vec<(Reporter, String)>>,
     /// News that is no error.
     pub note: RwSignal<Option<String>>,
 }
@@ -24,10 +27,10 @@ impl Messages {
         texts
     }
 
-    pub fn report(self, source: Source, outcome: Result<(), String>) {
+    pub fn report(self, reporter: Reporter, outcome: Result<(), String>) {
         self.errors.maybe_update(|errors| {
-            let had_error = errors.extract_if(.., |(from, _)| *from == source).count() > 0;
-            errors.extend(outcome.clone().err().map(|text| (source, text)));
+            let had_error = errors.extract_if(.., |(from, _)| *from == reporter).count() > 0;
+            errors.extend(outcome.clone().err().map(|text| (reporter, text)));
             had_error || outcome.is_err()
         });
     }

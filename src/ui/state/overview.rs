@@ -11,7 +11,7 @@ use loadline::{
             totals::{Planned, margins_of},
         },
     },
-    explain::workloads,
+    explain::{borrowed::Borrowed, workloads},
     worker::jobs::plan::{Sketch, Subject},
 };
 
@@ -23,7 +23,7 @@ use super::{
     settling::{Standing, settling},
     task::Task,
 };
-use crate::document::Document;
+use crate::document::{Document, models};
 
 pub struct Overview {
     pub split: Arc<Split>,
@@ -223,8 +223,13 @@ impl Overviews {
 
     pub fn assumptions(self) -> Vec<String> {
         let own = app().document.read().workloads.as_ref().map(|it| workloads::assumptions(&it.split));
-        let as_one = Vec::from_iter(app().document.read().models_served_as_one());
+        let as_one = Vec::from_iter(models::served_as_one(&app().document.read()));
         [as_one, self.of_plans(Plan::assumptions), own.unwrap_or_default()].concat()
+    }
+
+    /// The values that move the answer most and are not the user's own, a sentence each.
+    pub fn borrowed(self) -> Vec<String> {
+        self.of_plans(|plan| plan.borrowed(&app().document.read()).iter().map(Borrowed::sentence).collect())
     }
 
     fn of_plans(self, of: fn(&Plan) -> Vec<String>) -> Vec<String> {

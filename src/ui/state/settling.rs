@@ -15,7 +15,7 @@ use crate::document::{Basis, Document};
 /// A slider that is held, or a field that is being typed in, starts the full search once it has been still this long.
 const STILL_MS: u32 = 250;
 
-/// How the last plan stands to the inputs on screen.
+/// Whether the last plan is for the inputs on screen, and how final it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     /// There is none yet for this document and this usage.

@@ -9,7 +9,7 @@ use web_sys::File;
 
 use super::{
     lasting::lasting,
-    messages::{Messages, Source},
+    messages::{EDITS, Messages, Reporter},
 };
 use crate::workers;
 
@@ -18,7 +18,7 @@ const REPAINT_MS: f64 = 250.0;
 
 #[derive(Clone, Copy)]
 pub struct Task {
-    source: Source,
+    reporter: Reporter,
     /// From 0 to 1 while it runs.
     progress: RwSignal<Option<f64>>,
     reported_ms: StoredValue<f64>,
@@ -29,10 +29,10 @@ pub struct Task {
 /// The task is cancelled when the view that made it goes.
 impl Default for Task {
     fn default() -> Self {
-        static LAST_SOURCE: AtomicU32 = AtomicU32::new(1);
+        static LAST_REPORTER: AtomicU32 = AtomicU32::new(EDITS + 1);
         let progress = RwSignal::new(None);
         let task = Self {
-            source: LAST_SOURCE.fetch_add(1, Ordering::Relaxed),
+            reporter: LAST_REPORTER.fetch_add(1, Ordering::Relaxed),
             progress,
             reported_ms: StoredValue::new(0.0),
             running: Memo::new(move |_| progress.read().is_some()),
@@ -58,7 +58,7 @@ impl Task {
             if let (Ok(outcome), false) = (work.await, handle.is_aborted()) {
                 self.handle.try_set_value(None);
                 self.progress.try_set(None);
-                lasting::<Messages>().report(self.source, outcome);
+                lasting::<Messages>().report(self.reporter, outcome);
             }
         });
     }
@@ -73,7 +73,7 @@ impl Task {
     /// Ends the work as needless, and with it the error of an earlier try.
     pub fn succeed(self) {
         self.cancel();
-        lasting::<Messages>().report(self.source, Ok(()));
+        lasting::<Messages>().report(self.reporter, Ok(()));
     }
 
     pub fn progress(self) -> Option<f64> {

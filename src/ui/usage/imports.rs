@@ -14,7 +14,7 @@ use loadline::{
 
 use super::totals::unfiltered;
 use crate::{
-    document::{Document, Files, Totals, UsageImport},
+    document::{Document, Files, Totals, UsageImport, demand, models, review},
     prelude::*,
     state::noted,
     workers::{self, Rows},
@@ -29,7 +29,7 @@ pub struct Question {
     pub problem: Option<String>,
 }
 
-/// How the files being read stand to those in the document.
+/// Whether the files being read replace those in the document.
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     /// In their place. Later usage under an earlier plan begins a review.
@@ -165,12 +165,13 @@ impl Imports {
             };
             app().change(|document| {
                 let before = document.clone();
-                document.take_usage(import, profile);
-                document.propose(&before, reading == Reading::New).unwrap_or_else(|error| app().fail(error));
+                demand::take_usage(document, import, profile);
+                models::propose(document, &before, reading == Reading::New)
+                    .unwrap_or_else(|error| app().fail(error));
                 if reading == Reading::New {
-                    document.review_against(&before, noted(&before));
+                    review::begin(document, &before, noted(&before));
                 } else {
-                    document.end_review_of_part();
+                    review::end_if_merged(document);
                 }
             });
             Ok(())

@@ -1,7 +1,11 @@
 //! Among the inputs: the files that demand comes from.
 
 use super::imports::Imports;
-use crate::{browser::take_picked, document::Files, prelude::*};
+use crate::{
+    browser::take_picked,
+    document::{Files, demand},
+    prelude::*,
+};
 
 pub fn controls() -> AnyView {
     let source =
@@ -16,7 +20,8 @@ pub fn controls() -> AnyView {
             imports.add(Files::new(files));
         }
     };
-    let remove = |_| app().change(|document| document.remove_usage(&app().home.read_value().settings));
+    let remove =
+        |_| app().change(|document| demand::remove_usage(document, &app().home.read_value().settings));
     view! {
         <Show when=move || source.read().is_some()>
             <div class="source usage-source">

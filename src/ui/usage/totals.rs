@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loadline::{engine::demand::Profile, worker::jobs::import::Survey};
 
 use crate::{
-    document::{Totals, UsageImport, without_filters},
+    document::{Totals, UsageImport, demand, without_filters},
     prelude::*,
     workers::{self, Rows},
 };
@@ -26,8 +26,8 @@ pub fn follow_settings() {
         task.start(async move {
             let outcome = total(&import, survey).await;
             app().amend(|document| match outcome.clone() {
-                Ok((import, profile)) => document.take_usage(import, profile),
-                Err(_) => document.return_to_totals(),
+                Ok((import, profile)) => demand::take_usage(document, import, profile),
+                Err(_) => demand::return_to_totals(document),
             });
             outcome.map(drop)
         });

@@ -24,7 +24,7 @@ impl Brief {
         self.0.get()
     }
 
-    /// Once brief, it stays only with the plan and with the topic that it belongs to.
+    /// Whether to hide it. Once it has shrunk, it shows only in the Plan view and under its `own` topic.
     pub fn is_away_from(self, own: Topic) -> bool {
         self.get() && ![Topic::Plan, own].contains(&Topic::shown())
     }

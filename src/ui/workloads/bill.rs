@@ -6,7 +6,10 @@ use loadline::{
 };
 
 use super::prices;
-use crate::{document::Document, prelude::*};
+use crate::{
+    document::{Document, models},
+    prelude::*,
+};
 
 const MOST_ROWS: usize = 8;
 const MOST_ASKED: usize = 4;
@@ -48,9 +51,9 @@ fn content(has_bill: Memo<bool>) -> AnyView {
     };
     let actions = move || {
         view! {
-            <button class="link" hidden=move || !has_own.get() on:click=|_| app().try_change(Document::back_to_list_prices)>"Back to list prices"</button>
+            <button class="link" hidden=move || !has_own.get() on:click=|_| app().try_change(models::back_to_list_prices)>"Back to list prices"</button>
             <button hidden=move || !(rates_differ.get() && goes_by_model.get()) on:click=take_billed>"Use the billed rates"</button>
-            <button hidden=move || !can_take_price.get() on:click=|_| app().try_change(Document::split_by_model)>"Plan at this price"</button>
+            <button hidden=move || !can_take_price.get() on:click=|_| app().try_change(models::split_by_model)>"Plan at this price"</button>
             <button on:click=|_| prices::open()>"Prices"</button>
         }
     };
@@ -95,12 +98,12 @@ fn questions() -> AnyView {
 
 fn question(model: String) -> AnyView {
     let name = StoredValue::new(model.clone());
-    let is_left_out = move || app().document.read().is_left_out(&name.read_value());
+    let is_left_out = move || models::is_left_out(&app().document.read(), &name.read_value());
     view! {
         <div class="row" role="group" aria-label=model.clone()>
             <b>{model.clone()}</b>
             {prices::main_fields(&model)}
-            <button hidden=move || !is_left_out() on:click=move |_| app().try_change(|it| it.add_model(&name.get_value(), false))>"We host it"</button>
+            <button hidden=move || !is_left_out() on:click=move |_| app().try_change(|it| models::add_model(it, &name.get_value(), false))>"We host it"</button>
         </div>
     }
     .into_any()

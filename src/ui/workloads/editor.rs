@@ -9,7 +9,11 @@ use loadline::engine::{
 };
 use serde_json::{Value, json};
 
-use crate::{document::Document, prelude::*, state::refusal};
+use crate::{
+    document::{Document, models},
+    prelude::*,
+    state::refusal,
+};
 
 #[derive(Clone, Copy, Default)]
 struct Editor {
@@ -71,7 +75,7 @@ fn content() -> AnyView {
         <div class="row">
             <button hidden=move || !has_usage() disabled=is_full on:click=move |_| add(false)>"Add a part of the usage"</button>
             <button disabled=is_full on:click=move |_| add(true)>"Add an estimate"</button>
-            <button hidden=|| !proposal::has_several(app().document.read().models()) on:click=|_| change(Document::split_by_model)>"Split by model"</button>
+            <button hidden=|| !proposal::has_several(app().document.read().models()) on:click=|_| change(models::split_by_model)>"Split by model"</button>
             <button hidden=move || count.get() == 0 on:click=|_| edit(|settings| settings.workloads.clear())>"Plan all as one"</button>
         </div>
     }

@@ -7,7 +7,7 @@ use loadline::{
 };
 
 use super::{editor, shared};
-use crate::{prelude::*, state::Overview};
+use crate::{budget_file, prelude::*, state::Overview};
 
 const CHART_HEIGHT_PX: f64 = 170.0;
 
@@ -114,5 +114,13 @@ pub fn budget(all: Live<Overview>) -> AnyView {
         "All workloads, by month and tier".clone_into(&mut chart.title);
         chart
     };
-    view! { <ChartCard chart /> }.into_any()
+    let orders = move || TableData::from_rows(explain::budget::order_rows(&budget.read()));
+    view! {
+        <ChartCard chart actions=budget_file::button>
+            <Show when=move || budget.read().has_orders()>
+                <Fold summary="The orders of all workloads"><Table label="Orders of all workloads" data=orders /></Fold>
+            </Show>
+        </ChartCard>
+    }
+    .into_any()
 }

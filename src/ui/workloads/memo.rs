@@ -10,8 +10,8 @@ use crate::prelude::*;
 
 const MOST_MODELS: usize = 8;
 
-/// It ends with the heading under which the workload on screen follows.
-pub fn memo(shared: &Shared, customers: Option<AnyView>) -> AnyView {
+/// `sections` are others that cover all workloads. It ends with the heading under which the workload on screen follows.
+pub fn memo(shared: &Shared, sections: [Option<AnyView>; 2]) -> AnyView {
     let (overview, document) = (&shared.overview, app().document.get());
     let (all, models) = (overview.planned(), document.models());
     let table = |label: &'static str, data: TableData| view! { <Table label data=move || data.clone() /> };
@@ -20,20 +20,12 @@ pub fn memo(shared: &Shared, customers: Option<AnyView>) -> AnyView {
             ceiling(it.workload, it.answer.outcome.design.fleet).filter(|it| it.severity.is_some())?;
         Some(format!("{}: {}", it.unit.name, explain::headroom::summary(Some(&ceiling))))
     });
-    let orders = all.iter().filter(|it| it.answer.budget.has_orders()).map(|it| {
-        let (settings, found) = (it.workload.settings(), &it.answer.budget);
-        format!(
-            "{}: {} {}",
-            it.unit.name,
-            budget::signing(settings, found),
-            budget::commitment(settings, found)
-        )
-    });
+    let terms = all.iter().filter_map(workloads::terms);
     let total = Totals::of(&all).budget;
     let speed =
         [workloads::verdict(&all)].into_iter().chain(budget::later_months(&total)).collect::<Vec<_>>();
     let findings =
-        orders.chain([budget::summary(&total), speed.join(" ")]).chain(shared.savings.clone()).chain(alerts);
+        terms.chain([budget::summary(&total), speed.join(" ")]).chain(shared.savings.clone()).chain(alerts);
     let hosting = shared.has_api().then(|| shared.hosting()).map(|(finding, data)| {
         view! { <section><h2>"API or self-host"</h2><p>{finding}</p>{table("API or self-host", data)}</section> }
     });
@@ -47,7 +39,7 @@ pub fn memo(shared: &Shared, customers: Option<AnyView>) -> AnyView {
         <p class="next-step">{workloads::next_step(&all, &overview.coverage)}</p>
         {table("Workloads", TableData::new(workloads::HEADINGS, workloads::rows(&all)))}
         <ul class="findings">{findings.map(|line| view! { <li>{line}</li> }).collect_view()}</ul>
-        {customers}
+        {sections}
         {hosting}
         {bill}
         <h2>{document.workloads.as_ref().map(|it| workloads::title(it.unit()))}" in detail"</h2>

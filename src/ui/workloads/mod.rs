@@ -12,7 +12,7 @@ pub use list::{chooser, scope};
 pub use memo::memo;
 pub use shared::{Shared, hosting, studies};
 
-use crate::{document::Document, prelude::*, warnings};
+use crate::{document::models, prelude::*, warnings};
 
 /// At the top of the Plan view, where there are several workloads.
 pub fn lead() -> AnyView {
@@ -33,13 +33,13 @@ pub fn lead() -> AnyView {
 
 /// On the first screen, since a plan for two models on one deployment is seldom what was meant.
 pub fn offer_to_split() -> AnyView {
-    let as_one = Memo::new(|_| app().document.read().models_served_as_one());
+    let as_one = Memo::new(|_| models::served_as_one(&app().document.read()));
     let notice = move || {
         let text = as_one.get()?;
         Some(view! {
             <Notice>
                 {text}" "
-                <button class="link" on:click=|_| app().try_change(Document::split_by_model)>"Plan each model apart"</button>
+                <button class="link" on:click=|_| app().try_change(models::split_by_model)>"Plan each model apart"</button>
             </Notice>
         })
     };

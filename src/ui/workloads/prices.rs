@@ -9,7 +9,7 @@ use loadline::{
 };
 use serde_json::{Value, json};
 
-use crate::prelude::*;
+use crate::{document::models, prelude::*};
 
 #[derive(Clone, Copy, Default)]
 struct IsOpen(RwSignal<bool>);
@@ -92,7 +92,7 @@ fn field(model: &str, param: &'static Param) -> Option<AnyView> {
             document[param.name] = value;
             *price = serde_json::from_value(document).unwrap_or_default();
         };
-        app().try_change(|document| document.edit_price(&model.get_value(), set));
+        app().try_change(|document| models::edit_price(document, &model.get_value(), set));
     };
     let view = view! {
         <label class="select price">

@@ -41,7 +41,7 @@ fn row(found: Live<Found<Vec<Choice>>>, name: &'static str) -> AnyView {
     };
     let is_plan =
         move || choice.get().is_some_and(|choice| choice.outcome.design == found.read().plan.design());
-    // What was priced for other inputs is no longer on offer.
+    // After an edit the old rows stay on screen until they are priced again. They cannot be chosen meanwhile.
     let is_on_offer =
         move || settling().confirmed().is_some_and(|plan| std::sync::Arc::ptr_eq(&plan, &found.read().plan));
     let choose = move |_| match choice.get_untracked().filter(|_| untrack(|| is_on_offer() && !is_plan())) {

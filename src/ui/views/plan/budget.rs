@@ -5,11 +5,10 @@ use std::sync::Arc;
 use loadline::{
     engine::study::{budget::Outlook, other_hardware::OtherHardware},
     explain::budget,
-    formats::export,
     worker::jobs::plan::FindOtherHardware,
 };
 
-use crate::{browser, inputs::Input, prelude::*};
+use crate::{budget_file, inputs::Input, prelude::*};
 
 pub fn cards(plan: Live<Plan>) -> AnyView {
     let orders = move || TableData::from_rows(budget::order_rows(&plan.read().answer.budget));
@@ -31,7 +30,7 @@ pub fn cards(plan: Live<Plan>) -> AnyView {
             [vec![signing], budget::endings(settings, found), Vec::from_iter(unused)].concat().join(" ")
         })
     };
-    let actions = || view! { <button class="quiet" disabled=|| settling().confirmed().is_none() on:click=|_| download()>"Download the budget"</button> };
+    let actions = || view! { <Show when=|| !overview().is_several.get()>{budget_file::button()}</Show> };
     view! {
         <Card title="Orders and months" caption actions>
             <Show when=move || has_orders.get()><Table label="Orders" data=orders /></Show>
@@ -50,12 +49,6 @@ pub fn timing() -> AnyView {
             .map(|key| view! { <Input key /> })
     };
     view! { <div class="section"><Fold summary="Months and lead time">{inputs()}</Fold></div> }.into_any()
-}
-
-fn download() {
-    let Some(plan) = untrack(|| settling().confirmed()) else { return };
-    let name = export::file_name(&format!("{} budget", plan.settings().name), "csv");
-    browser::download(&name, "text/csv", &export::csv(budget::ledger_rows(&plan.answer.budget)));
 }
 
 fn other_hardware() -> AnyView {

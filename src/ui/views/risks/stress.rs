@@ -15,21 +15,21 @@ use loadline::{
 
 use crate::prelude::*;
 
-/// The results are those that are known for the confirmed plan, so those of another never show.
+/// It keeps no results itself. They are looked up under the confirmed plan, so those of another plan never show.
 #[derive(Clone, Copy)]
-struct State {
+struct StressTests {
     task: Task,
     /// Notified as each test ends.
     news: Trigger,
 }
 
-impl State {
+impl StressTests {
     fn plan(self) -> Option<Arc<Plan>> {
         self.news.track();
         settling().confirmed()
     }
 
-    /// That with nothing wrong, and then that of each test that has run.
+    /// The run with nothing wrong, and then each test that has run.
     fn results(self) -> Vec<StressResult> {
         let Some(plan) = self.plan() else { return Vec::new() };
         let runs = Stress::ALL.iter().filter_map(|stress| plan.known::<RunStressTests>(stress.label()));
@@ -67,25 +67,25 @@ impl State {
 }
 
 pub fn view(plan: Live<Plan>) -> AnyView {
-    let state = State { task: Task::default(), news: Trigger::new() };
-    Effect::watch(|| settling().confirmed().is_some(), move |_, _, _| state.task.cancel(), false);
-    let results = Memo::new(move |_| state.results());
+    let tests = StressTests { task: Task::default(), news: Trigger::new() };
+    Effect::watch(|| settling().confirmed().is_some(), move |_, _, _| tests.task.cancel(), false);
+    let results = Memo::new(move |_| tests.results());
     let has_results = Memo::new(move |_| !results.read().is_empty());
     let cannot_run = Memo::new(move |_| {
-        state.task.is_running() || !settling().confirmed().is_some_and(|plan| plan.workload.has_demand())
+        tests.task.is_running() || !settling().confirmed().is_some_and(|plan| plan.workload.has_demand())
     });
     let chart = move || {
         let workload = &plan.read().workload;
         charts::stress_misses(&workload.windows.timeline.clock, Event::at_peak(workload), &results.read())
     };
     let run_all = move || {
-        view! { <button class="primary" disabled=cannot_run on:click=move |_| state.run(Stress::ALL.into(), true)>"Run all"</button> }
+        view! { <button class="primary" disabled=cannot_run on:click=move |_| tests.run(Stress::ALL.into(), true)>"Run all"</button> }
     };
     let cases = [None].into_iter().chain(Stress::ALL.map(Some));
     view! {
         <Card title="Stress tests" caption=move || caption(&plan.read()) actions=run_all>
-            <Progress task=state.task label="Simulating" />
-            {breaking_point(state, cannot_run)}
+            <Progress task=tests.task label="Simulating" />
+            {breaking_point(tests, cannot_run)}
             <div class="table rows stresses" tabindex="0" role="group" aria-label="Stress tests">
                 <table>
                     <thead>
@@ -94,7 +94,7 @@ pub fn view(plan: Live<Plan>) -> AnyView {
                             {stress::HEADINGS.map(|text| view! { <th scope="col" class="num">{text}</th> }).collect_view()}
                         </tr>
                     </thead>
-                    <tbody>{cases.map(|stress| row(state, plan, results, stress, cannot_run)).collect_view()}</tbody>
+                    <tbody>{cases.map(|stress| row(tests, plan, results, stress, cannot_run)).collect_view()}</tbody>
                 </table>
             </div>
             <p class="hint">
@@ -120,8 +120,8 @@ fn caption(plan: &Plan) -> String {
     )
 }
 
-fn breaking_point(state: State, cannot_run: Memo<bool>) -> AnyView {
-    let finding = move || match state.breaking_point() {
+fn breaking_point(tests: StressTests, cannot_run: Memo<bool>) -> AnyView {
+    let finding = move || match tests.breaking_point() {
         Some(point) => {
             let tone = if point.is_ready() { Tone::Good } else { Tone::Bad };
             view! { <b class=tone.class()>{stress::readiness(&point)}"."</b>" "{stress::breaking_point(&point)} }.into_any()
@@ -130,7 +130,7 @@ fn breaking_point(state: State, cannot_run: Memo<bool>) -> AnyView {
     };
     view! {
         <div class="lever breaking-point">
-            <button aria-label="Run: Breaking point" disabled=cannot_run on:click=move |_| state.run(Vec::new(), true)>"Run"</button>
+            <button aria-label="Run: Breaking point" disabled=cannot_run on:click=move |_| tests.run(Vec::new(), true)>"Run"</button>
             <b>"Breaking point"</b>
             <span role="status" data-testid="breaking-point">{finding}</span>
         </div>
@@ -139,7 +139,7 @@ fn breaking_point(state: State, cannot_run: Memo<bool>) -> AnyView {
 }
 
 fn row(
-    state: State,
+    tests: StressTests,
     plan: Live<Plan>,
     results: Memo<Vec<StressResult>>,
     stress: Option<Stress>,
@@ -156,7 +156,7 @@ fn row(
             <button
                 aria-label=format!("Run: {}", stress.label())
                 disabled=move || cannot_run.get() || obstacle.get().is_some()
-                on:click=move |_| state.run(vec![stress], false)
+                on:click=move |_| tests.run(vec![stress], false)
             >
                 "Run"
             </button>
