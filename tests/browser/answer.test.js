@@ -171,7 +171,7 @@ test("each alternative is one click from being the plan, at its price, and one c
   for (const [index, name] of [...names.entries()].slice(1)) {
     await app.press(`Use: ${name}`);
     assert.equal(monthly(await app.answer()), rows[index][1], name);
-    assert.ok(rows[index][4].startsWith(await app.stat("Speed target")), name);
+    assert.ok(rows[index][4].startsWith(await app.stat(/^Speed target/)), name);
     assert.match(rows[index][4], name === "The API alone" ? /^Missed.*never served or paid for/ : /% slow/);
   }
   await app.navigate("reload");

@@ -75,9 +75,9 @@ test("the Limits view says that tokens bind first, and a higher limit clears it"
   const app = await open(t, projectFile("examples/token-limited.toml"));
   await app.view("API limits");
   assert.match(await app.stat("Binds first"), /^Tokens a minute/);
-  assert.equal(await app.stat("Speed target"), "Missed");
+  assert.equal(await app.stat(/^Speed target/), "Missed");
   await app.set("providers.0.tokens_per_minute", 1e8);
-  assert.equal(await app.stat("Speed target"), "Met");
+  assert.equal(await app.stat(/^Speed target/), "Met");
 });
 
 test("the traffic that limits are held against never changes by itself", async (t) => {
@@ -128,7 +128,7 @@ test("a plan that misses only at the peak meets the target, in the Queue view to
   const usage = temporaryFile("hours.csv", `bucket_start_s,requests\n${hours.join("")}`);
   const fleet = "[fleet]\nreserved_replicas = 1\nmax_burst_replicas = 0\n[deployment]\nmax_batch = 8\n[demand.burst]\npreset = 'steady'";
   const app = await open(t, temporaryFile("plan.toml", fleet), "--usage", usage);
-  assert.equal(await app.stat("Speed target"), "Met");
+  assert.equal(await app.stat(/^Speed target/), "Met");
   await app.view("Queue");
   assert.match(await app.page.getByTestId("verdict").innerText(), /^Meets the target/);
   assert.ok(parseFloat(await app.stat("Fast enough")) < 99);

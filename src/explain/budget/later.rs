@@ -74,14 +74,9 @@ pub fn runway(workload: &Workload, budget: &Budget, runway: &Runway) -> String {
             ceiling.map(|when| format!(", before the ceiling is reached {when}")).unwrap_or_default(),
             by_when(budget.days_to(month) - workload.settings().runway.lead_time_days),
         ),
-        (None, Some(order), ceiling) => format!(
-            "The next order is due {}, for month {}.{}",
-            order.due(),
-            order.month,
-            ceiling
-                .map(|when| format!(" With no further order the ceiling is reached {when}, and requests slow down before that."))
-                .unwrap_or_default(),
-        ),
+        (None, Some(order), _) => {
+            format!("The next order is due {}, for month {}.", order.due(), order.month)
+        }
         (None, None, _) => headroom::order(workload, runway),
     }
 }

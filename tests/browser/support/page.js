@@ -264,7 +264,7 @@ export class App {
     return (await this.page.getByRole("alert").allInnerTexts()).join("\n");
   }
 
-  /** @param {string} label The value of the first figure with this label. */
+  /** @param {string | RegExp} label The value of the first figure with this label. */
   stat(label) {
     const named = this.page.locator(".stat-label").getByText(label, { exact: true });
     return this.page.locator(".stat", { has: named }).locator(".stat-value").first().innerText();
