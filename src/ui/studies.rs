@@ -30,6 +30,7 @@ pub fn choices() -> Study<Vec<Choice>> {
         let others = best.study("", task, |subject, answer| FindAlternatives { subject, answer }).await?;
         let name = match (best.answer.obstacle, has_rules(best.settings())) {
             (Some(_), _) => "The closest",
+            _ if plan.buys_another_model() && best.fleet().max_gpus > 0 => "Hosting another model",
             (None, true) => "Recommended, under the fixed rules",
             (None, false) => "Recommended",
         };

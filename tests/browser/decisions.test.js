@@ -63,5 +63,5 @@ test("a flat price over two bought models has one margin, and nothing about GPUs
 
   const memo = await memoOf(app);
   assert.match(memo, /is \$2k a month, and serving them costs \$1\.39k: a margin of \$613[^]*Heavy[^]* in detail/);
-  assert.doesNotMatch(memo, /Margin a month|A filter leaves|Reserved GPUs|On-demand price/);
+  assert.doesNotMatch(memo, /Margin a month|A filter leaves|Reserved GPUs|On-demand price|H100/);
 });

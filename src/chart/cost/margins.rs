@@ -79,7 +79,10 @@ pub fn margin_by_usage(margins: &Margins) -> Chart {
         chart = chart.with(Series::line(&name, Ink::Nth(index), (0..=USAGE_POINTS).map(point)));
         let heaviest = words::compact(largest[index]);
         sentences.extend(turn.map(|tokens| {
-            format!("{name} breaks even at {}, and its heaviest uses {heaviest}.", words::compact(tokens))
+            format!(
+                "{name} breaks even at {} tokens, and its heaviest customer uses {heaviest}.",
+                words::compact(tokens)
+            )
         }));
     }
     let caption = match sentences.is_empty() {

@@ -170,7 +170,7 @@ fn memo(
             {warnings.map(|warnings| view! { <Notice tone=Tone::Warn>{list(warnings)}</Notice> })}
             {drift.map(|drift| view! { <section class="stack"><h2>"Review: the plan then and now"</h2>{review::findings(drift)}</section> })}
             {own_orders}
-            <section><h2>"Alternatives"</h2>{alternatives(plan, choices)}</section>
+            {(!plan.buys_another_model()).then(|| view! { <section><h2>"Alternatives"</h2>{alternatives(plan, choices)}</section> })}
             <section><h2>"Whose numbers these are"</h2>{whose()}</section>
             <section><h2>"Assumptions"</h2>{list(overview().assumptions())}</section>
             {comparison}

@@ -106,7 +106,9 @@ fn target(plan: &Plan) -> Figure {
 
 fn alert(plan: &Plan, ceiling: Option<&Resource>) -> Figure {
     let Some(ceiling) = ceiling else {
-        return Figure::new(ALERT, "None").note("An API has no limit").arithmetic([headroom::summary(None)]);
+        return Figure::new(ALERT, "None")
+            .note("No API limits are given")
+            .arithmetic([headroom::summary(None)]);
     };
     let tone = match ceiling.severity {
         None => Tone::Good,

@@ -31,10 +31,7 @@ pub fn side() -> AnyView {
 
 fn by_need(page: &'static Page) -> AnyView {
     let has_no_gpus = Memo::new(|_| app().committed.read().settings.rules_out_gpus());
-    let groups = move || match page.topic == Topic::Plan && has_no_gpus.get() {
-        true => &views::WITHOUT_GPUS[..],
-        false => page.inputs,
-    };
+    let groups = move || if has_no_gpus.get() { views::inputs_without_gpus(page) } else { page.inputs };
     let group = |group: &'static Group| {
         view! {
             <section class="group">

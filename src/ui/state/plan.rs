@@ -67,6 +67,14 @@ impl Plan {
         self.design().fleet
     }
 
+    /// Whether it pays by the token for a model that its GPUs would not run. GPUs are then no like-for-like alternative.
+    pub fn buys_another_model(&self) -> bool {
+        let settings = self.settings();
+        settings.rules_out_gpus()
+            && !settings.weighs_only_units()
+            && explain::workloads::other_model(&self.workload.scenario).is_some()
+    }
+
     pub fn headline(&self) -> String {
         explain::answer::sentence(&self.workload, &self.answer)
     }

@@ -60,9 +60,20 @@ const CONTRACTS: Group =
 const SPEED: Group = keys("Speed target", &["target.ttft_ms", "target.tpot_ms"]);
 const TARGET: Group = keys("Speed target", &["target.ttft_ms", "target.tpot_ms", "target.percentile"]);
 const FLEET: Group = keys("Fix the fleet yourself", &["fleet.reserved_replicas", "fleet.max_burst_replicas"]);
+const PRICING: Group = keys("Pricing", &["business.plans", "business.reprice_listed"]);
+const EVENTS: Group = keys("Future events", &["overlays.growth", "overlays.new_customer"]);
+const API: Group = keys("API", &["providers"]);
 
-/// In place of the Plan view's own inputs, for a plan that rules out GPUs.
-pub static WITHOUT_GPUS: [Group; 5] = [SCALE, GROWTH, keys("API", &["providers"]), SPEED, FLEET];
+/// A page's inputs for a plan that rules out GPUs. The pages that are about GPUs keep theirs.
+pub fn inputs_without_gpus(page: &'static Page) -> &'static [Group] {
+    match page.topic {
+        Topic::Plan => &[SCALE, GROWTH, API, SPEED, FLEET],
+        Topic::Customers => &[PRICING, SCALE],
+        Topic::Forecast => &[SCALE, GROWTH, EVENTS],
+        Topic::Levers => &[SCALE],
+        _ => page.inputs,
+    }
+}
 
 pub static VIEWS: [View; 6] = [
     View {
@@ -100,7 +111,7 @@ pub static VIEWS: [View; 6] = [
                         "What self-hosting adds",
                         &["fleet.gpus_per_node", "fleet.spare_replicas", "fleet.staff_cost_per_month"],
                     ),
-                    keys("API", &["providers"]),
+                    API,
                 ],
             },
         ],
@@ -227,12 +238,7 @@ pub static VIEWS: [View; 6] = [
                 lead: None,
                 content: risks::forecast::view,
                 shows_plan: true,
-                inputs: &[
-                    SCALE,
-                    GROWTH,
-                    PRICES,
-                    keys("Future events", &["overlays.growth", "overlays.new_customer"]),
-                ],
+                inputs: &[SCALE, GROWTH, PRICES, EVENTS],
             },
             Page {
                 topic: Topic::Stress,
@@ -262,7 +268,7 @@ pub static VIEWS: [View; 6] = [
                 lead: None,
                 content: business::customers::view,
                 shows_plan: true,
-                inputs: &[keys("Pricing", &["business.plans", "business.reprice_listed"]), SCALE, FLEET],
+                inputs: &[PRICING, SCALE, FLEET],
             },
             Page {
                 topic: Topic::Return,

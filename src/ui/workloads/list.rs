@@ -40,11 +40,14 @@ pub fn chooser() -> AnyView {
 /// Above the inputs: whose they are.
 pub fn scope() -> AnyView {
     let name = || app().document.read().workloads.as_ref().map(|it| it.unit().name.clone());
-    let shared =
-        || match app().document.read().workloads.as_ref().is_some_and(|it| it.split.shares_gpu_prices()) {
+    let shared = || {
+        let document = app().document.read();
+        let shares_prices = document.workloads.as_ref().is_some_and(|it| it.split.shares_gpu_prices());
+        match shares_prices && !document.scenario.settings.rules_out_gpus() {
             true => "Demand, growth, business, GPU prices and offers",
             false => "Demand, growth and business",
-        };
+        }
+    };
     view! {
         <Show when=|| overview().is_several.get()>
             <p class="hint scope">{shared}" apply to all workloads. The other inputs are those of "<b>{name}</b>"."</p>

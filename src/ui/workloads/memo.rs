@@ -26,7 +26,10 @@ pub fn memo(shared: &Shared, sections: [Option<AnyView>; 2]) -> AnyView {
         [workloads::verdict(&all)].into_iter().chain(budget::later_months(&total)).collect::<Vec<_>>();
     let findings =
         terms.chain([budget::summary(&total), speed.join(" ")]).chain(shared.savings.clone()).chain(alerts);
-    let hosting = shared.has_api().then(|| shared.hosting()).map(|(finding, data)| {
+    // With neither GPUs nor hardware of the user's own, the comparison would only be with the sample's model.
+    let weighs_gpus =
+        overview.plans.iter().any(|it| !it.buys_another_model() || !document.borrows_hardware(it.settings()));
+    let hosting = (shared.has_api() && weighs_gpus).then(|| shared.hosting()).map(|(finding, data)| {
         view! { <section><h2>"API or self-host"</h2><p>{finding}</p>{table("API or self-host", data)}</section> }
     });
     let own = &document.whole().settings.prices;

@@ -141,7 +141,7 @@ fn figures(margins: &Margins) -> Vec<Figure> {
                 money(total.margin())
             )]),
         Figure::new("Paying, and served at a loss", words::count(lost.customers))
-            .note(format!("They lose {} a month", money(lost.cost - lost.revenue)))
+            .note(format!("A loss of {} a month", money(lost.cost - lost.revenue)))
             .basis(basis)
             .arithmetic([format!("They pay {} and cost {}.", money(lost.revenue), money(lost.cost))]),
     ]

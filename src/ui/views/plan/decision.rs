@@ -22,7 +22,7 @@ pub fn card(plan: Live<Plan>) -> AnyView {
     let actions = move || {
         view! {
             <button class="link" hidden=move || plan.read().answer.is_recommended on:click=|_| app().change(Document::take_recommendation)>
-                "Back to the recommendation"
+                {move || if plan.read().buys_another_model() { "Weigh GPUs of our own too" } else { "Back to the recommendation" }}
             </button>
             <button class="link" hidden=move || !is_carried_in_vain() on:click=|_| app().change(|document| document.carried.clear())>
                 "Search again"
