@@ -3,6 +3,7 @@
 use loadline::{
     engine::{
         scenario::{Scenario, Settings},
+        serving::provider::products::PRODUCTS,
         study::{
             answer::{Simulate, settle},
             evaluator::Outcome,
@@ -13,7 +14,7 @@ use loadline::{
         verdict::Verdict,
         workload::Workload,
     },
-    explain::{alternatives, answer, arithmetic, borrowed, budget, headroom},
+    explain::{alternatives, answer, arithmetic, borrowed, budget, headroom, provisioned},
 };
 
 /// So many requests an hour, each of which keeps a replica busy for a second.
@@ -155,4 +156,18 @@ fn the_date_to_order_goes_by_the_target_and_not_by_the_ceiling() {
         )),
         "{sentence}"
     );
+}
+
+#[test]
+fn units_of_one_model_are_not_weighed_against_the_prices_of_another_in_silence() {
+    let warned = |tokens_of: &str| {
+        let mut settings = Scenario::sample().settings;
+        let product = PRODUCTS.named("Azure PTU, Global").unwrap();
+        let model = product.models().find(|model| model.name == "gpt-5.2").unwrap();
+        let provider = &mut settings.providers[0];
+        (provider.name, provider.prices_by_model) = (tokens_of.to_owned(), true);
+        provider.provisioned = product.offer(model, product.terms[0], provider);
+        provisioned::warnings(&settings, Default::default()).concat().contains("one model's")
+    };
+    assert_eq!(["claude-opus-5", "gpt-5.2", "GPT-5.2-2025-12-11"].map(warned), [true, false, false]);
 }

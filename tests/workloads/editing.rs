@@ -60,6 +60,17 @@ fn a_quote_holds_for_every_workload_on_that_kind_of_gpu() {
     let quote = "offers.0.per_gpu_hour=2 fleet.on_demand_per_gpu_hour=5";
     let alike = split(settings("[[workloads]]\nname = 'A'\n[[workloads]]\nname = 'B'"));
     assert_eq!(prices(&edited(&alike, 0, quote)), [(1, 5.0), (1, 5.0)]);
+    // Two benchmarks seldom name their GPU alike.
+    let on = |one: &str, other: &str| {
+        let entry = |name: &str, gpu: &str| {
+            format!("[[workloads]]\nname = '{name}'\ndeployment.specs.gpu = '{gpu}'\n")
+        };
+        split(settings(&(entry("A", one) + &entry("B", other)))).shares_gpu_prices()
+    };
+    assert_eq!(
+        [on("H100", "NVIDIA H100-80GB"), on("A100 40GB", "A100 80GB"), on("L4", "L40S")],
+        [true, false, false]
+    );
     // A is on other hardware than B.
     assert_eq!(prices(&edited(&split(settings(TWO)), 0, quote)), [(1, 5.0), (0, 3.0)]);
     // A contract is for so many GPUs, and must not count twice.

@@ -22,8 +22,11 @@ impl Split {
     /// Whether a GPU price or an offer that is typed for one workload applies to all of them.
     pub fn shares_gpu_prices(&self) -> bool {
         let settings = self.units.iter().map(|unit| &unit.scenario.settings);
-        let mut kinds = settings.filter(|it| !it.rules_out_gpus()).map(|it| it.deployment.gpu());
-        kinds.next().is_none_or(|first| kinds.all(|kind| kind == first))
+        let kinds: Vec<&str> =
+            settings.filter(|it| !it.rules_out_gpus()).map(|it| it.deployment.gpu()).collect();
+        kinds
+            .iter()
+            .all(|one| kinds.iter().all(|other| is_within_name(one, other) || is_within_name(other, one)))
     }
 
     /// The whole scenario once these units, by their places, have these settings.
@@ -34,6 +37,12 @@ impl Split {
         }
         Ok(Scenario { settings, profile: self.whole.profile.clone() })
     }
+}
+
+/// Whether one GPU's name only leaves out words of the other's, as `H100` does of `NVIDIA H100 80GB`.
+fn is_within_name(short: &str, long: &str) -> bool {
+    let is_apart = |letter: char| !letter.is_alphanumeric();
+    short.split(is_apart).all(|word| long.split(is_apart).any(|other| other.eq_ignore_ascii_case(word)))
 }
 
 fn write_back(

@@ -6,6 +6,7 @@ use crate::engine::{
     scenario::Settings,
     serving::provider::{
         Provider, Provisioned,
+        presets::PRESETS,
         products::PRODUCTS,
         provisioned::{UnitHold, UnitLimiterKind},
     },
@@ -38,6 +39,7 @@ pub fn warnings(settings: &Settings, purchase: Purchase) -> Vec<String> {
                 count(terms, order)
             ));
         }
+        warnings.extend(other_model(provider, terms));
         let mut before = settings.providers[..index].iter();
         if let Some(first) = before.find(|other| other.sells_tokens() && other.limits().next().is_none()) {
             warnings.push(format!(
@@ -52,6 +54,24 @@ pub fn warnings(settings: &Settings, purchase: Purchase) -> Vec<String> {
         }
     }
     warnings
+}
+
+/// Units of one model weighed against the token prices of another would show a saving that is not there.
+fn other_model(provider: &Provider, terms: &Provisioned) -> Option<String> {
+    // An entry such as "Another model" stands for many.
+    let (_, model) = PRODUCTS.origin_of(terms).filter(|(_, model)| !model.name.contains(' '))?;
+    let is_named_for_model =
+        provider.prices_by_model || PRESETS.prices.iter().any(|it| it.name == provider.name);
+    let plain = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+    let (of_units, of_tokens) = (plain(&model.name), plain(&provider.name));
+    (is_named_for_model && !of_units.contains(&of_tokens) && !of_tokens.contains(&of_units)).then(|| {
+        format!(
+            "The {}s are those of {}, and the token prices those of {}. Make them one model's, or the saving is not real.",
+            noun(terms),
+            model.name,
+            provider.name
+        )
+    })
 }
 
 /// Whether its units are priced as its preset has them, for any term, and so not by a quote.

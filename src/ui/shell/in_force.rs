@@ -73,6 +73,14 @@ fn all(settings: &Settings) -> Vec<Mark> {
     let count = |(key, name, count): (&str, &str, Option<u32>)| {
         Some(mark(key, format!("{name} fixed at {}", words::plural(count?.into(), "replica"))))
     };
+    let counts: Vec<Mark> = match settings.rules_out_gpus() {
+        true => vec![Mark {
+            text: "No GPUs".to_owned(),
+            keys: counts.map(|(key, ..)| key.to_owned()).into(),
+            is_switch: false,
+        }],
+        false => counts.into_iter().filter_map(count).collect(),
+    };
     let [reserved, burst] = fleet.percentiles_in_use();
     let percentiles =
         [("fleet.reserved_percentile", "Reserve", reserved), ("fleet.burst_percentile", "Burst to", burst)];
@@ -118,7 +126,7 @@ fn all(settings: &Settings) -> Vec<Mark> {
     let filters = Dimension::ALL.into_iter().filter_map(filter);
     filters
         .chain(factors.into_iter().filter_map(factor))
-        .chain(counts.into_iter().filter_map(count))
+        .chain(counts)
         .chain(percentiles.into_iter().filter_map(percentile))
         .chain(units)
         .chain(has_rules(settings).then_some(rules))

@@ -14,6 +14,7 @@ pub fn cards(plan: Live<Plan>) -> AnyView {
     let orders = move || TableData::from_rows(budget::order_rows(&plan.read().answer.budget));
     let months = move || TableData::from_rows(budget::month_rows(&plan.read().answer.budget));
     let has_orders = Memo::new(move |_| plan.read().answer.budget.has_orders());
+    let may_have_gpus = Memo::new(move |_| !plan.read().settings().rules_out_gpus());
     let has_other_hardware = Memo::new(move |_| {
         plan.with(|plan| {
             plan.settings()
@@ -35,7 +36,7 @@ pub fn cards(plan: Live<Plan>) -> AnyView {
         <Card title="Orders and months" caption actions>
             <Show when=move || has_orders.get()><Table label="Orders" data=orders /></Show>
             <Fold summary="Each month in figures"><Table label="Months" data=months /></Fold>
-            <Fold summary="Beside signing everything now, or nothing">{outlook()}</Fold>
+            <Show when=move || may_have_gpus.get()><Fold summary="Beside signing everything now, or nothing">{outlook()}</Fold></Show>
         </Card>
         <Show when=move || has_other_hardware.get()>{other_hardware()}</Show>
     }

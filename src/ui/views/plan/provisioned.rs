@@ -22,7 +22,17 @@ const MOSTLY_API: f64 = 0.5;
 /// For the Plan view.
 pub fn cards(plan: Live<Plan>) -> AnyView {
     let has_offer = Memo::new(|_| app().scenario.read().settings.provisioned().next().is_some());
-    let is_asked = Memo::new(move |_| has_offer.get() || plan.read().outcome().shares.api >= MOSTLY_API);
+    // A company on APIs alone gives no hardware, and the sample's GPUs may then take most of its traffic.
+    let may_be_on_apis = Memo::new(|_| {
+        let document = app().document.read();
+        let settings = &document.scenario.settings;
+        document.scenario.profile.is_some()
+            && !settings.providers.is_empty()
+            && document.borrows_hardware(settings)
+    });
+    let is_asked = Memo::new(move |_| {
+        has_offer.get() || may_be_on_apis.get() || plan.read().outcome().shares.api >= MOSTLY_API
+    });
     view! {
         <Show when=move || is_asked.get()>{offer_card(true)}</Show>
         <Show when=move || has_offer.get()>{untrack(|| studied(studies::offers(), "Weighing the units", weighed))}</Show>
