@@ -30,23 +30,23 @@ test("a platform team with a contract, two quotes and two growing models", async
   assert.match(await app.page.locator(".before-signing").innerText(), /2 models, which this plan serves as one/);
   await app.press("Plan each model apart");
   await app.press("Add to Contracts held");
-  await app.set("held.0.gpus", 2);
+  await app.set("held.0.gpus", 4);
   for (const [index, price] of [2.3, 3.9].entries()) {
     await app.press("Add to Offers");
     await app.set(`offers.${index}.per_gpu_hour`, price);
   }
-  await app.set("runway.growth_per_month", 10);
+  await app.set("runway.growth_per_month", 30);
   assert.match(await app.answer(), /^For 2 workloads, .* in month 1\.$/);
   assert.match(await app.stat("Next order due"), /^\d+ \w{3} \d{4}$/);
   const [, first] = String(await app.download(app.button("Download the budget"))).split("\n");
-  assert.match(first, /small.*Offer 1/);
-  assert.match(first, /large.*Offer 1/);
+  assert.match(first, /on Offer 1 \(small\)/);
+  assert.match(first, /on Offer 1 \(large\)/);
 
   const memo = await memoOf(app);
   // The quotes hold for both models, and the contract for the one under which it was typed.
   assert.match(memo, /^small, on .*: Sign \d+ \w+ for a year \(Offer 1\) now.* in all, used or not/m);
   assert.doesNotMatch(memo, /^small, .*You hold/m);
-  assert.match(memo, /^large, .*You hold 2 /m);
+  assert.match(memo, /^large, .*You hold 4 /m);
   assert.match(memo, /No order uses Offer 2 \(a year at \$3\.90 a GPU-hour\)/);
   assert.match(memo, /Later months are not simulated/);
   assert.match(memo, /The next order is due by/);
