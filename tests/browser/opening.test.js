@@ -78,7 +78,7 @@ for (const [name, options] of Object.entries(CASES)) {
 
     const without = await begin(t, { ...options(), hasOpening: false });
     await without.loadPage();
-    await without.app.page.getByTestId("answer").filter({ hasText: / a month/ }).waitFor();
+    await without.app.page.getByTestId("answer").filter({ hasText: / (a month|in month 1)/ }).waitFor();
     assert.equal(await without.app.answer(), first);
   });
 }
