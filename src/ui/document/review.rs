@@ -1,6 +1,9 @@
 //! When new usage begins a quarterly review, and what becomes of the old plan's forecast.
 
-use loadline::engine::scenario::{Scenario, Settings, keys::value_at};
+use loadline::engine::{
+    demand::usage::is_same_usage,
+    scenario::{Scenario, Settings, keys::value_at},
+};
 use serde_json::Value;
 
 use super::{
@@ -20,7 +23,8 @@ pub fn begin(document: &mut Document, before: &Document, then: Basis) {
         return;
     }
     let Some(now) = document.scenario.profile.clone() else { return };
-    let holds_it = |scenario: &Scenario| scenario.profile.as_ref().is_some_and(|old| old.is_same_usage(&now));
+    let holds_it =
+        |scenario: &Scenario| scenario.profile.as_ref().is_some_and(|old| is_same_usage(old, &now));
     if holds_it(&before.scenario) {
         return;
     }
