@@ -4,14 +4,32 @@ use loadline::engine::scenario::Scenario;
 
 use crate::random::{self, Random};
 
-/// Keys that no random value moves, each of which has tests of its own.
-pub const NOT_FREE: [&str; 0] = [];
+/// Keys that no random value moves, since they must name a preset or an offer.
+pub const NOT_FREE: [&str; 2] = ["offers.0.preset", "budget.orders.0.offer"];
+
+/// The assignments without which a key's table or list item is refused.
+pub fn required_beside(key: &str) -> impl Iterator<Item = &'static str> {
+    let has_step_cost = ["step_ms", "flat", "specs"].iter().any(|table| key.contains(table));
+    let own = match key {
+        _ if key.starts_with("offers.0.deployment.") && !has_step_cost => {
+            Some("offers.0.deployment.flat.output_tokens_per_s=500")
+        }
+        _ if key.contains(".windows.0.") => {
+            Some("providers.0.provisioned.windows=[{from_units=1,window_s=30}]")
+        }
+        _ if key.contains(".later.0.") => {
+            Some("providers.0.provisioned={units=10,later=[{month=3,units=20}]}")
+        }
+        _ => None,
+    };
+    random::required_beside(key).chain(own)
+}
 
 const TWO_OF_EACH: [&str; 16] = [
     "workloads.0.name=One",
     "workloads.1.name=Two",
     "workloads.1.demand.scale=0.3",
-    r#"held=[{"gpus":4,"per_gpu_hour":2,"months_left":3},{"gpus":6,"per_gpu_hour":3,"months_left":14}]"#,
+    "held=[{gpus=4,per_gpu_hour=2,months_left=3},{gpus=6,per_gpu_hour=3,months_left=14}]",
     "offers.0.per_gpu_hour=2.2",
     "offers.1.per_gpu_hour=3",
     "offers.1.months=3",

@@ -62,7 +62,7 @@ struct Case {
 #[test]
 fn every_number_at_both_ends_of_its_range() {
     let at = |key: &str, end: f64| {
-        let beside = [TWO_DAYS].into_iter().chain(random::required_beside(key)).map(str::to_owned);
+        let beside = [TWO_DAYS].into_iter().chain(lists::required_beside(key)).map(str::to_owned);
         Case {
             assignments: beside.chain([format!("{key}={end:?}")]).collect(),
             is_settled: false,
@@ -81,7 +81,7 @@ fn every_key_can_be_moved() {
     let mut random = Random::new(1);
     let is_stuck = |(key, kind): &(String, Kind)| {
         let assign = |settings: Settings, assignment| settings.with_assignment(assignment).unwrap();
-        let before = random::required_beside(key).fold(Scenario::sample().settings, assign);
+        let before = lists::required_beside(key).fold(Scenario::sample().settings, assign);
         (0..40).all(|_| !before.with(key, random.value(*kind)).is_ok_and(|after| after != before))
     };
     let stuck: Vec<String> = random::keys().into_iter().filter(is_stuck).map(|(key, _)| key).collect();
