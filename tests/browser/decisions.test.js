@@ -40,7 +40,8 @@ test("a platform team with a contract, two quotes and two growing models", async
   assert.match(await app.stat("Next order due"), /^\d+ \w{3} \d{4}$/);
   const [, first] = String(await app.download(app.button("Download the budget"))).split("\n");
   assert.match(first, /on Offer 1 \(small\)/);
-  assert.match(first, /on Offer 1 \(large\)/);
+  // The four that are held for one model, and four for the other.
+  assert.equal(first.split(",")[3], "8");
 
   const memo = await memoOf(app);
   // The quotes hold for both models, and the contract for the one under which it was typed.
