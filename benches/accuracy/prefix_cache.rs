@@ -118,7 +118,7 @@ pub fn print_flow(corpus: &Corpus) {
 
 pub fn print_speed() {
     println!("\nThe simulator with sessions, over its speed with nothing shared (target: 0.5)");
-    let fleet = "demand.estimate.days=1 demand.scale=4 fleet.reserved_replicas=32 fleet.max_burst_replicas=0";
+    let fleet = "demand.estimate.days=1 demand.scale=4 deployment.speed=4 fleet.reserved_replicas=32 fleet.max_burst_replicas=0";
     let rate = |keys: &str| {
         let workload = example(&format!("{fleet} {keys}"));
         let once = |_| {
@@ -128,9 +128,12 @@ pub fn print_speed() {
         (0..3).map(once).fold(0.0, f64::max)
     };
     let feature = "demand.estimate.features.0";
-    let unshared =
-        rate(&format!("{feature}.turns=1 {feature}.system_prompt_tokens=0 {feature}.cached_share=0.95"));
+    let unshared = format!("{feature}.turns=1 {feature}.system_prompt_tokens=0");
+    let [in_full, typed] =
+        [0.0, 0.95].map(|share| rate(&format!("{unshared} {feature}.cached_share={share}")));
+    println!("  {:<14}{:>24}{:>24}", "", "Prompts read in full", "95% taken as cached");
     for by in ["prefix", "least_loaded"] {
-        println!("  {by:<14}{:.2}", rate(&format!("router.replica_by={by}")) / unshared);
+        let found = rate(&format!("router.replica_by={by}"));
+        println!("  {by:<14}{:>24.2}{:>24.2}", found / in_full, found / typed);
     }
 }

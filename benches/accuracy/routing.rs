@@ -7,7 +7,10 @@ use loadline::engine::{
     fit::Spread,
     random::{Purpose, Random},
     scenario::Settings,
-    serving::hardware::{Deployment, StepCost, presets::DEPLOYMENTS},
+    serving::hardware::{
+        Deployment, Specs, StepCost,
+        presets::{CATALOGUE, DEPLOYMENTS},
+    },
     stats::sort_by,
 };
 
@@ -73,11 +76,9 @@ fn predict(settings: &Settings, stages: &[&Stage], logs: &[Usage]) -> Vec<[f64; 
     means
 }
 
-/// Under `precise` nearly nothing is read, so those runs cannot tell the cost of prefill. It stays that of the preset
-/// for the same model and GPUs, and the costs of decoding and of a request are fitted.
-fn fitted(base: &Settings, stages: &[&Stage], logs: &[Usage]) -> Settings {
-    let preset = DEPLOYMENTS.iter().find(|it| it.label() == "Llama-3.1-70B-Instruct on 4 × H100").unwrap();
-    let cost = preset.step_ms.unwrap();
+/// Under `precise` nearly nothing is read, so those runs cannot tell the cost of prefill. It stays as in `cost`, and the
+/// costs of decoding and of a request are fitted.
+fn fitted(base: &Settings, cost: StepCost, stages: &[&Stage], logs: &[Usage]) -> Settings {
     let settings = |[fixed, by_batch, by_context, overhead]: [f64; 4]| {
         let step_ms = Some(StepCost {
             fixed: fixed * cost.fixed,
@@ -119,14 +120,23 @@ fn fitted(base: &Settings, stages: &[&Stage], logs: &[Usage]) -> Settings {
 }
 
 pub fn print(corpus: &Corpus) {
+    let preset = DEPLOYMENTS.iter().find(|it| it.label() == "Llama-3.1-70B-Instruct on 4 × H100").unwrap();
+    let specs = Specs::default()
+        .with_gpu(CATALOGUE.gpu("H100").unwrap())
+        .with_model(CATALOGUE.model("Llama 3.1 70B").unwrap());
+    let estimate = Deployment { gpus_per_replica: Some(4), specs: Some(specs), ..Deployment::default() };
+    print_from(corpus, "the preset", preset.model().step_ms);
+    print_from(corpus, "specifications", estimate.model().step_ms);
+}
+
+fn print_from(corpus: &Corpus, source: &str, cost: StepCost) {
     let mut file = csv::Reader::from_path(corpus.file("../fleets/prefix-routing.csv")).unwrap();
     let all: Vec<Stage> = file.deserialize().map(Result::unwrap).collect();
     let of = |router: &str| all.iter().filter(|stage| stage.router == router).collect::<Vec<_>>();
     let logs: Vec<Usage> = (1..=SEEDS).map(|seed| log(&of("precise"), seed)).collect();
-    let settings = fitted(&with(&Settings::default(), SET_UP), &of("precise"), &logs[..1]);
-    println!(
-        "\nFour replicas under three routers, fitted on `precise`: measured, and the mean of {SEEDS} simulations"
-    );
+    let settings = fitted(&with(&Settings::default(), SET_UP), cost, &of("precise"), &logs[..1]);
+    println!("\nFour replicas under three routers, fitted on `precise` with prefill from {source}");
+    println!("  Measured, and the mean of {SEEDS} simulations");
     println!("  {:<10}{:>6}{:>22}{:>22}", "", "Rate", "Output tokens/s", "Mean TTFT, s");
     let mut unseen = Vec::new();
     for (router, by) in [("precise", "prefix"), ("random", "random"), ("load", "least_loaded")] {

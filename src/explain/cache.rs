@@ -6,7 +6,7 @@ use crate::engine::{
     serving::settings::ReplicaBy,
     stats::ratio,
     study::{
-        cache::{AtPeak, CacheStudy},
+        cache::{AtPeak, CacheStudy, Size},
         evaluator::Outcome,
     },
     words::{compact, count, money, percent, plural},
@@ -131,13 +131,18 @@ pub fn by_size(study: &CacheStudy, replica_by: ReplicaBy) -> String {
     let routed = format!("{} over {replicas}", routing(replica_by));
     let from = |tokens: u64| study.by_size.iter().find(|size| size.kv_tokens >= tokens);
     let [own, larger] = [1, 2].map(|times| from(study.kv_tokens?.saturating_mul(times)));
-    let share = |shares: [f64; 2]| percent(shares[usize::from(replica_by != ReplicaBy::Prefix)]);
+    let found = |size: &Size| size.cached_shares[usize::from(replica_by != ReplicaBy::Prefix)];
     match own.zip(larger) {
+        Some((own, larger)) if found(larger) < found(own) + 0.005 => format!(
+            "{routed} finds {} of prompt tokens in the busiest window with {} tokens of KV memory each. Twice the memory would add nothing.",
+            percent(found(own)),
+            compact(own.kv_tokens as f64),
+        ),
         Some((own, larger)) => format!(
             "{routed} finds {} of prompt tokens in the busiest window with {} tokens of KV memory each, and would find {} with {}.",
-            share(own.cached_shares),
+            percent(found(own)),
             compact(own.kv_tokens as f64),
-            share(larger.cached_shares),
+            percent(found(larger)),
             compact(larger.kv_tokens as f64),
         ),
         None => format!("{routed}, in the busiest window. The plan takes their KV memory to have no limit."),

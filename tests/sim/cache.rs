@@ -32,19 +32,18 @@ fn sharing_traces() -> impl Strategy<Value = (Vec<Request>, Vec<Prefix>)> {
     let shared = (0..3_u64, 0..3_u64, 0..120_u32, any::<bool>());
     prop::collection::vec((gap_s, 1..200_u32, shared), 1..25).prop_map(|rows| {
         let mut arrival_s = 0.0;
-        let call = |(id, (gap_s, input, (system, session, history, whole))): (
-            u32,
-            (f64, u32, (u64, u64, u32, bool)),
-        )| {
+        let (mut requests, mut prefixes) = (Vec::new(), Vec::new());
+        for (id, (gap_s, input, (system, session, history, whole))) in (0..).zip(rows) {
             arrival_s += gap_s;
             let mut prefix = Prefix::default();
             prefix.clear();
             prefix.push(system, 30 * system as u32, input);
             prefix.push(10 + 3 * system + session, if whole { input } else { history }, input);
             prefix.keeps_answer = whole && input > 30 * system as u32;
-            (Request { id, ..Request::new(arrival_s, input, 1 + id * 37 % 101) }, prefix)
-        };
-        (0..).zip(rows).map(call).unzip()
+            requests.push(Request { id, ..Request::new(arrival_s, input, 1 + id * 37 % 101) });
+            prefixes.push(prefix);
+        }
+        (requests, prefixes)
     })
 }
 

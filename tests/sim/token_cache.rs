@@ -62,10 +62,12 @@ impl TokenCache {
         for run in &prefix.runs {
             let kept = read_tokens.saturating_sub(start) as u32;
             start += u64::from(run.tokens);
-            let is_lost = |token: &Token, entry: &mut (u32, u64)| {
-                token.0 == run.key && kept < run.tokens && token.1 >= kept && entry.0 == 0
-            };
-            for (_, entry) in self.tokens.extract_if(.., is_lost).collect::<Vec<_>>() {
+            let is_lost = |(_, entry): &(&Token, &(u32, u64))| kept < run.tokens && entry.0 == 0;
+            let past = self.tokens.range((run.key, kept)..=(run.key, u32::MAX));
+            for (token, entry) in
+                past.filter(is_lost).map(|(token, entry)| (*token, *entry)).collect::<Vec<_>>()
+            {
+                self.tokens.remove(&token);
                 disowned += 1;
                 self.tokens.insert((u64::MAX - self.own_runs, disowned), entry);
             }

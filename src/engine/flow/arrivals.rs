@@ -144,12 +144,21 @@ fn add_logged(model: &Model, ticks: Range<usize>, amounts: &mut [Amount]) {
         }
     };
     let end = if ticks.end == grid.ticks { log.len() } else { log.position(to_s) };
-    for request in (log.position(from_s - burst.copy_shift_s - rounded_s)..end).map(|index| log.get(index)) {
+    for index in log.position(from_s - burst.copy_shift_s - rounded_s)..end {
+        let request = log.get(index);
         let step = model.demand.timeline.step_at(request.time_s);
         let Some((load, logged)) = replayed(model, step) else { continue };
         let own_s = f64::from(request.input_tokens) * prompt_s + f64::from(request.output_tokens) * answer_s;
         let mean_s = (logged.input_tokens * prompt_s + logged.output_tokens * answer_s) / logged.requests;
         let work_s = model.steps[step].work_s * if mean_s > 0.0 { own_s / mean_s } else { 1.0 };
+        let work_s = match model.workload.need.cache.as_ref().zip(log.reusable_share(index)) {
+            None => work_s,
+            Some((cache, reusable_share)) => {
+                let prompts = ratio(request.input_tokens.into(), logged.input_tokens / logged.requests);
+                (work_s + model.steps[step].work_s * prompts * cache.more_work(reusable_share))
+                    .max(0.1 * work_s)
+            }
+        };
         let scale = load.requests / logged.requests;
         let (kept, copies) = (scale.min(1.0), (scale - 1.0).max(0.0));
         let time_s = request.time_s.min(grid.to_s - 1e-3 * grid.tick_s);
@@ -218,7 +227,8 @@ impl<'a> Watcher<'a> {
 
     fn see(&mut self, amount: Amount, step: usize) {
         let step = &self.model.steps[step];
-        self.variation = self.model.curves[step.kind].variation;
+        let curve = &self.model.curves[step.kind];
+        self.variation = 0.5 * curve.variation + curve.cold_variation;
         self.since_look.add(amount, if self.defers_batch { 1.0 - step.batch_share } else { 1.0 });
     }
 
@@ -227,7 +237,7 @@ impl<'a> Watcher<'a> {
         let off = match by_chance {
             ..=0.0 => 0.0,
             ..SMALL_COUNT => self.random.poisson(by_chance) - by_chance,
-            _ => self.random.normal() * (by_chance * (1.0 + 0.5 * self.variation)).sqrt(),
+            _ => self.random.normal() * (by_chance * (1.0 + self.variation)).sqrt(),
         };
         let counted = if requests + off > 1e-9 { requests + off } else { 0.0 };
         let (kept, added) = self.averaging.weights(self.recent_requests_per_s, counted);

@@ -21,6 +21,18 @@ pub struct Effect {
     pub colder: f64,
 }
 
+impl Effect {
+    /// With a share of the requests finding only the common prefixes.
+    pub fn with_cold(self, cache: &CacheUse, share: f64) -> Self {
+        let toward = |value: f64, cold: f64| value + share * (cold - value);
+        Self {
+            work: toward(self.work, cache.cold_work.max(self.work)),
+            cached_share: toward(self.cached_share, cache.usual.hits.common_share.min(self.cached_share)),
+            colder: toward(self.colder, 1.0 - cache.usual.hits.cold_share),
+        }
+    }
+}
+
 /// The effects that have been worked out, by routing, replicas and rate.
 #[derive(Debug, Default)]
 pub struct Effects(RefCell<HashMap<(u8, u64, u64), Effect>>);

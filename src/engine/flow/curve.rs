@@ -37,7 +37,9 @@ pub struct Curve {
     pub drain_s: f64,
     /// The squared spread of a request's work, over its mean.
     pub variation: f64,
-    /// And that of the time for which it holds its place.
+    /// What comes on top of it since some prompts are cached and others cold.
+    pub cold_variation: f64,
+    /// The squared spread of the time for which a request holds its place.
     pub service_variation: f64,
     /// How long the load stays at one level, which bounds how far chance can take a queue.
     pub steady_s: f64,
@@ -95,6 +97,11 @@ impl Curve {
         let full = levels[levels.len() - 1];
         let reading =
             1.0 - (1e-3 * point.tpot_ms * (mix.output_tokens - 1.0) / point.service_s()).clamp(0.0, 1.0);
+        let off_usual = |request: &Request| {
+            let own = Mix::of(&request.load());
+            let usual = Mix { cached_input_tokens: own.input_tokens * mix.cached_share(), ..own };
+            1e-3 * (model.step_ms.prefill_ms(&own) - model.step_ms.prefill_ms(&usual)) * point.requests_per_s
+        };
         let spread = |part: f64, cv: f64| (part * cv) * (part * cv);
         Self {
             requests_per_work_s: point.requests_per_s,
@@ -105,6 +112,7 @@ impl Curve {
             drain_s: capacity.at_batch(mix, 1.0 + 0.25 * useful_batch).service_s()
                 * (1.0 + 1.5 * mix.output_cv),
             variation: 0.5 * (mix.input_cv * mix.input_cv + mix.output_cv * mix.output_cv),
+            cold_variation: all.iter().map(off_usual).map(|off| off * off).sum::<f64>() / all.len() as f64,
             service_variation: spread(reading, mix.input_cv) + spread(1.0 - reading, mix.output_cv),
             steady_s: steady_s(point.service_s()),
             degraded_speed: (capacity.at(shortened).requests_per_s / point.requests_per_s).max(1.0),

@@ -172,7 +172,9 @@ impl<'a> Run<'a> {
                 let (tick, step, missed_cold) = match &mut self.cache {
                     None => (tick, step, 0.0),
                     Some(cache) => {
-                        restated = cache.restate(tick, step, self.gpus.reserved + self.burst.ready);
+                        let (ready, held) =
+                            (self.gpus.reserved + self.burst.ready, self.gpus.held_s / step.work_s);
+                        restated = cache.restate(tick, step, ready, held);
                         (&restated.0, &restated.1, restated.2)
                     }
                 };

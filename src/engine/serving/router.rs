@@ -48,6 +48,6 @@ pub fn useful_batch(point: &OperatingPoint, largest_batch: f64) -> f64 {
 /// The requests from which a replica is far busier than the rest: further over their `mean` than chance explains, or a
 /// whole batch over the `least` that any holds.
 #[inline]
-pub fn far_busier(mean: f64, least: f64, useful_batch: f64) -> f64 {
-    (mean + 3.0 * mean.sqrt() + 2.0).min(least + useful_batch.max(1.0))
+pub fn far_busier(mean: f64, least: f64, largest_batch: f64) -> f64 {
+    (mean + 3.0 * mean.sqrt() + 2.0).min(least + largest_batch.max(1.0))
 }

@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::{
-    confirm::judge,
-    evaluator::{Evaluator, Outcome, clearly_allowed_share},
+    answer::{Simulate, first_month},
+    evaluator::{Evaluator, Outcome},
     runner::Runner,
-    search::{Space, cheapest_by_flow},
 };
 use crate::engine::{
     design::FleetSize,
@@ -77,7 +76,7 @@ pub fn cache(workload: &Workload, fleet: FleetSize) -> Option<CacheStudy> {
     sizes.sort_unstable();
     sizes.dedup();
     Some(CacheStudy {
-        reusable_share: workload.demand.sharing()?.reusable_share(),
+        reusable_share: cache.reusable_share,
         kv_tokens,
         replicas,
         routings: COMPARED.map(at_peak),
@@ -95,8 +94,6 @@ pub async fn under_other_routing(
     evaluator.workload().need.cache.as_ref().filter(|_| plan.design.fleet.max_replicas() > 1)?;
     let mut settings = evaluator.settings().with_open_pools();
     settings.router.replica_by = COMPARED.into_iter().find(|other| *other != plan.design.replica_by);
-    let limit = Some(clearly_allowed_share(&settings));
     let other = Evaluator::new(Flow::new(&evaluator.workload().with_settings(settings)));
-    let design = cheapest_by_flow(&other.flow, Space::new(other.workload()), limit, runner).await;
-    Some(judge(&other, &design, runner).await)
+    Some(first_month(&other, Simulate::IfClose, runner).await.outcome)
 }

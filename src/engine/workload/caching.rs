@@ -70,6 +70,12 @@ impl Caching {
         self.at_limit(|each_per_s| self.at(replica_by, replicas, replicas * each_per_s))
     }
 
+    /// What a replica could serve if its requests found only the common prefixes.
+    pub fn most_per_s_if_cold(&self, warm: &Cached) -> f64 {
+        let cached_input_tokens = warm.hits.common_share * warm.mix.input_tokens;
+        self.capacity.at(Mix { cached_input_tokens, ..warm.mix }).requests_per_s
+    }
+
     /// How long empty caches take to be as good as they get, in a fleet that is a quarter used or more.
     pub fn warm_up_s(&self, replica_by: ReplicaBy, requests_per_s: f64) -> f64 {
         let used = self.fully_used(replica_by, requests_per_s);

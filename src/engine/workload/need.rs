@@ -39,8 +39,9 @@ impl Need {
         let capacity = Capacity::new(&settings.deployment, settings.target.tpot_ms);
         let (input_spread, output_spread) = size_spread(demand);
         let given = Mix::of(&windows.counted_loads().sum()).with_spread(input_spread, output_spread);
-        let cache =
-            Caching::new(settings, demand, given).map(|caching| CacheUse::new(settings, caching, windows));
+        let cache = Caching::new(settings, demand, given)
+            .zip(demand.sharing())
+            .map(|(caching, sharing)| CacheUse::new(settings, caching, &sharing, windows));
         let uncached = (!settings.deployment.prefix_cache).then_some(0.0);
         let mix = match &cache {
             Some(cache) => cache.usual.mix,

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Prefixes, Request};
+use super::{Prefixes, Reach, Request};
+use crate::engine::stats::ratio;
 
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LoggedRequest {
@@ -60,6 +61,14 @@ impl RequestLog {
     #[inline]
     pub fn prefixes(&self) -> Option<(&Prefixes, u32)> {
         self.prefixes.as_ref().map(|(prefixes, block_tokens)| (&**prefixes, *block_tokens))
+    }
+
+    /// The share of a request's prompt that its session had sent before, in a log of sessions.
+    #[inline]
+    pub fn reusable_share(&self, index: usize) -> Option<f64> {
+        let row = self.row(index);
+        let Reach::Session { reusable_tokens, .. } = self.prefixes()?.0.reaches[row] else { return None };
+        Some(ratio(reusable_tokens.into(), self.requests[row].input_tokens.into()))
     }
 
     /// The index of the first request at or after an instant.

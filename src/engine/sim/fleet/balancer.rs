@@ -26,8 +26,8 @@ pub(super) struct Balancer {
     homes: Homes,
     random: Random,
     submitted: u64,
-    /// The requests that a replica runs at once within the target.
-    useful_batch: f64,
+    /// The requests that a replica runs at once.
+    largest_batch: f64,
     /// The most that a replica may hold, or `None` if requests must wait in the shared queue, which orders them.
     most_held: Option<f64>,
     recent_tokens: f64,
@@ -46,15 +46,15 @@ impl Balancer {
             homes: Homes::default(),
             random: Random::new(system.settings.seed, Purpose::Routing),
             submitted: 0,
-            useful_batch: 1.0,
+            largest_batch: 1.0,
             most_held: (!tenancy.priority && !tenancy.fair_share).then_some(0.0),
             recent_tokens: system.mix.input_tokens,
             recent_cached_tokens: system.mix.cached_input_tokens,
         })
     }
 
-    pub fn set_limits(&mut self, useful_batch: f64, most_held: f64) {
-        (self.useful_batch, self.most_held) = (useful_batch, self.most_held.and(Some(most_held)));
+    pub fn set_limits(&mut self, largest_batch: f64, most_held: f64) {
+        (self.largest_batch, self.most_held) = (largest_batch, self.most_held.and(Some(most_held)));
     }
 
     /// Of recent requests, where that is not the share that they come with.
@@ -117,7 +117,7 @@ impl Balancer {
         let far_busier = router::far_busier(
             f64::from(held) / f64::from(ready),
             least_loaded.outstanding().into(),
-            self.useful_batch,
+            self.largest_batch,
         );
         let (mut best, mut end) = (None, self.prefix.tokens());
         for run in self.prefix.runs.iter().rev() {

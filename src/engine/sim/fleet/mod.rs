@@ -254,8 +254,8 @@ impl Fleet {
         self.threshold = system.routing.requests_held(self.useful_batch(), self.traffic.point.requests_per_s);
         // A replica's own queue knows no timeout, so it is kept to what starts in half of that time.
         let queue = 0.5 * system.settings.overload.timeout_s * self.traffic.point.requests_per_s;
-        let (useful_batch, most_held) = (self.useful_batch(), self.traffic.largest_batch + queue);
-        self.balancer.iter_mut().for_each(|balancer| balancer.set_limits(useful_batch, most_held));
+        let batch = self.traffic.largest_batch;
+        self.balancer.iter_mut().for_each(|balancer| balancer.set_limits(batch, batch + queue));
     }
 }
 

@@ -120,7 +120,7 @@ impl Memory {
         self.sharing.as_ref().map(|sharing| sharing.prompts[slot as usize].given_tokens)
     }
 
-    /// Makes room for `used_tokens`. Use only grows between two ends of requests, so this can wait for the next.
+    /// Makes room for `used_tokens`.
     #[inline(always)]
     pub fn evict_for(&mut self, used_tokens: u64) {
         if let Some(sharing) = &mut self.sharing {

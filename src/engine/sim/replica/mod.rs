@@ -207,8 +207,8 @@ impl Replica {
         self.tokens[1] += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
         self.run = Run::empty(now_s);
         let overhead_s = self.model.step_ms.request_overhead * 1e-3;
-        if self.memory.has_cache() {
-            self.memory.evict_for(self.decoding_kv_tokens + self.begun_kv_tokens());
+        if self.memory.has_cache() && self.decoding.peek().is_some_and(|ending| ending.step() <= self.step) {
+            self.evict();
         }
         while let Some(&ending) = self.decoding.peek().filter(|ending| ending.step() <= self.step) {
             self.decoding.pop();
@@ -230,6 +230,9 @@ impl Replica {
     /// Plans the next run from the end of the last.
     #[inline(always)]
     pub fn start_run(&mut self) {
+        if self.next_step_kv_tokens() > self.memory.limit {
+            self.evict();
+        }
         while self.next_step_kv_tokens() > self.memory.limit {
             self.preempt_newest();
         }
@@ -297,6 +300,12 @@ impl Replica {
     #[inline(always)]
     fn next_step_kv_tokens(&self) -> u64 {
         self.decoding_kv_tokens + self.decoding.len() as u64 + self.begun_kv_tokens()
+    }
+
+    /// Takes from the cache what the running sequences have grown by. That can wait until one starts or stops.
+    #[inline(always)]
+    fn evict(&mut self) {
+        self.memory.evict_for(self.decoding_kv_tokens + self.begun_kv_tokens());
     }
 
     /// A prompt that has been read in part has memory for all of it.
