@@ -15,7 +15,7 @@ const PLAN = `
 name = "no"
 demand.estimate.days = 1
 fleet = { reserved_replicas = 4, max_burst_replicas = 20 }
-autoscaler = { metric = "tokens", look_ahead = true, step_down = { period_s = 300 }, prewarm = [{ replicas = 2 }] }
+autoscaler = { look_ahead = true, step_down = { period_s = 300 }, prewarm = [{ replicas = 2 }] }
 providers = [{ output_per_million = 0.5 }]
 `;
 

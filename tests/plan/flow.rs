@@ -24,7 +24,7 @@ fn a_full_pool_loses_or_passes_on_as_erlang_b_says() {
 #[test]
 fn each_tier_is_priced_as_on_paper() {
     let keys = "fleet.reserved_replicas=2000 fleet.max_burst_replicas=1000 fleet.provisioning_minutes=15 \
-                autoscaler.look_ahead=false autoscaler.scale_down_minutes=6 router.use_threshold=1";
+                autoscaler.metric=demand autoscaler.scale_down_minutes=6 router.use_threshold=1";
     let found = estimate(&hourly(&[1e3, 8e3, 8e3, 1e3], &format!("{keys} {API}")));
     assert_close(found.cost.reserved_per_month, 2e3 * 730.0 * 2.6, 1e-9);
     // The whole cap is billed from the rise to six minutes after the fall, and serves from a quarter of an hour in.

@@ -35,7 +35,7 @@ fn five_points_of_churn_on_five_million_do_not_pay_for_fifty_thousand_a_month() 
 #[test]
 fn the_return_is_against_the_level_that_costs_least() {
     let keys = "fleet.reserved_replicas=1250 fleet.max_burst_replicas=1 fleet.provisioning_minutes=5 \
-                autoscaler.look_ahead=false business.arr=1e8 overload.timeout_s=1e5";
+                autoscaler.metric=demand business.arr=1e8 overload.timeout_s=1e5";
     let (roi, _) = found(&[200.0, 200.0, 200.0, 1_000.0], keys);
     // The quiet hours want 250 replicas at 80% use. The other 1,000 pay only from 65% of the time.
     assert_close(roi.baseline.outcome.design.fleet.reserved_replicas.into(), 250.0, 0.12);

@@ -86,7 +86,7 @@ fn rules_of_thumb_keep_their_own_arithmetic() {
 #[test]
 fn regret_is_the_price_of_idle_or_missing_commitment() {
     // 800 replicas' load at 80% use takes 1,000.
-    let keys = "fleet.reserved_replicas=1000 fleet.max_burst_replicas=0 autoscaler.scale_down_minutes=0 autoscaler.look_ahead=false";
+    let keys = "fleet.reserved_replicas=1000 fleet.max_burst_replicas=0 autoscaler.scale_down_minutes=0 autoscaler.metric=demand";
     let (evaluator, plan) = studied(&hourly(&[800.0; 4], keys));
     let own =
         finish(regrets(&evaluator, &plan, &InTurn)).into_iter().find(|regret| regret.percentile.is_none());

@@ -10,7 +10,7 @@ use loadline::{
         design::Design,
         param::{Kind, Table},
         scenario::{Scenario, Settings},
-        serving::{autoscaler::Scaling, router::Routing},
+        serving::{autoscaler::Scaling, router::Routing, settings::Metric},
         workload::Workload,
     },
     formats::{
@@ -98,7 +98,11 @@ fn each_versions_defaults_are_kept() {
             let upgraded =
                 opened.pointer(&format!("/{}", key.replace('.', "/"))).filter(|_| !value.is_null());
             assert_eq!(
-                current.get(key).filter(|now| !now.is_null()).or(upgraded).unwrap_or(&Value::Null),
+                upgraded
+                    .filter(|it| !it.is_object())
+                    .or(current.get(key).filter(|now| !now.is_null()))
+                    .or(upgraded)
+                    .unwrap_or(&Value::Null),
                 value,
                 "{key}"
             );
@@ -139,6 +143,15 @@ fn version_1_keeps_its_fleet_and_its_rules() {
     assert_eq!(typed("version = 1\nfleet.reserved_replicas = 4").map(counts), Some((4, 15)));
     assert_eq!(typed("version = 1\nrouter.max_wait_ms = 9").unwrap().routing, kept.routing);
     assert_eq!(typed(""), None);
+
+    let rules = |keys: &str| settings(keys).autoscaler;
+    let old = rules("version = 1");
+    assert_eq!(
+        (old.metric, old.look_ahead, old.step_limits(), old.least_replicas()),
+        (Metric::Demand, true, [None; 2], 0)
+    );
+    assert!(!rules("version = 1\nautoscaler.look_ahead = false").look_ahead);
+    assert_eq!(file("v1/scenario.toml").settings.autoscaler.metric, Metric::Demand);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_schedule_may_cross_midnight_and_skip_the_weekend() {
 fn burst_replicas_come_late_stay_a_while_and_drain() {
     let step_up = |hour: f64| if (1.0..2.0).contains(&hour) { 60.0 } else { 1.0 };
     let report =
-        shaped("autoscaler.look_ahead=false autoscaler.scale_down_minutes=20 providers.0.name=API", step_up);
+        shaped("autoscaler.metric=demand autoscaler.scale_down_minutes=20 providers.0.name=API", step_up);
     assert_eq!(at(&report, 1.15).burst_replicas, 0.0);
     // 6 replicas' load at 80% use takes 7.5, of which one is reserved.
     for hour in [1.5, 2.3] {
@@ -67,7 +67,7 @@ fn burst_replicas_come_late_stay_a_while_and_drain() {
 fn looking_ahead_keeps_up_with_a_ramp() {
     let ramp = |hour: f64| 5.0 + 55.0 * hour;
     let missed = |look_ahead| {
-        shaped(&format!("fleet.provisioning_minutes=20 autoscaler.look_ahead={look_ahead} autoscaler.target_use=0.9 providers.0.name=API"), ramp).tiers[2].completed
+        shaped(&format!("fleet.provisioning_minutes=20 autoscaler.metric=demand autoscaler.look_ahead={look_ahead} autoscaler.target_use=0.9 providers.0.name=API"), ramp).tiers[2].completed
     };
     assert!(missed(true) * 3 < missed(false) * 2, "{} against {}", missed(true), missed(false));
 }

@@ -96,7 +96,10 @@ fn a_replica_that_starts_again_is_cold() {
         (200.0 * (1.0 - report.cached_share)).round()
     };
     assert_eq!(cold_calls("fleet.reserved_replicas=1"), 1.0);
-    assert_eq!(cold_calls("fleet.reserved_replicas=0 fleet.max_burst_replicas=1"), 2.0);
+    assert_eq!(
+        cold_calls("fleet.reserved_replicas=0 fleet.max_burst_replicas=1 autoscaler.metric=demand"),
+        2.0
+    );
 }
 
 fn conversations(keys: &str) -> Settings {

@@ -34,7 +34,7 @@ use super::{
     design::Design,
     evaluation::{Checkpoint, Evaluation},
     scenario::Settings,
-    serving::settings::{Metric, ReplicaBy},
+    serving::settings::ReplicaBy,
     stats::ratio,
     workload::Workload,
 };
@@ -154,7 +154,7 @@ impl Flow {
 
     /// Whether the scenario turns on something that a flow follows too loosely to give a verdict.
     pub fn is_rough(&self) -> bool {
-        let Settings { tenancy, gateway, router, autoscaler, .. } = self.settings();
+        let Settings { tenancy, gateway, router, .. } = self.settings();
         let has_classes = tenancy.priority || tenancy.batch_replicas > 0 || tenancy.batch_wait_s.is_some();
         let has_tenants = tenancy.fair_share || tenancy.quota_tokens_per_minute.is_some();
         let by_load = router.replica_by.is_none_or(|by| by == ReplicaBy::LeastLoaded);
@@ -162,7 +162,6 @@ impl Flow {
         has_classes
             || has_tenants
             || has_replicas_apart
-            || autoscaler.metric == Metric::Tokens
             || gateway.requests_per_s.is_some()
             || self.model.blurs_bursts
     }

@@ -10,7 +10,7 @@ use super::{
     root::MAX_WORKLOADS,
     sample::fill_from_sample,
     settings::MOST_LEVEL,
-    upgrade::upgrade,
+    upgrade::{fill_in_old_defaults, upgrade},
     workloads::check_workloads,
 };
 use crate::engine::{
@@ -53,6 +53,7 @@ impl Settings {
     pub(super) fn as_written(mut document: Value) -> Result<Self, ParamError> {
         let workloads = Entry::take_all(&mut document, Self::TABLE, MAX_WORKLOADS)?;
         param::validate(Self::TABLE, &mut document)?;
+        fill_in_old_defaults(&mut document);
         let mut settings: Self = serde_json::from_value(document)
             .map_err(|error| ParamError::new("scenario", error.to_string()))?;
         settings.workloads = workloads;

@@ -1,7 +1,21 @@
 //! Scenarios of earlier versions, brought to the current one with the plan that they had.
 
+use serde_json::{Value, json};
+
 use super::root::{Settings, VERSION};
 use crate::engine::serving::settings::RouteBy;
+
+/// Gives a checked document the defaults of its own version, for the keys whose default has changed since.
+pub(super) fn fill_in_old_defaults(document: &mut Value) {
+    if document["version"] == 1 {
+        for (key, default) in [("metric", json!("demand")), ("look_ahead", json!(true))] {
+            let value = &mut document["autoscaler"][key];
+            if value.is_null() {
+                *value = default;
+            }
+        }
+    }
+}
 
 pub(super) fn upgrade(settings: &mut Settings) {
     if settings.version == 1 {

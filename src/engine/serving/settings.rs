@@ -95,7 +95,7 @@ section! {
 section! {
     pub struct Autoscaler {
         /// What it watches: the tokens that replicas read and write, as vLLM counts them, or all demand, with what goes on to providers.
-        metric: Metric = Metric::Demand => Param::choice("Scale by", Metric::OPTIONS);
+        metric: Metric = Metric::Tokens => Param::choice("Scale by", Metric::OPTIONS);
         /// Burst replicas are started so that the metric is this part of what the fleet can serve. Left out: chosen with the fleet, or 70% by tokens and 80% by demand.
         target_use: Option<f64> = None => Param::share("Scale to keep use at", 0.05, 1.0);
         /// When scaling by tokens, an answer token counts as this many prompt tokens. Left out: by the time that each takes.
@@ -107,7 +107,7 @@ section! {
         /// Waiting requests add to the metric, as work to be done within this long. 0 leaves them out.
         catch_up_s: f64 = 300.0 => Param::number("Clear a queue in", "s", 0.0, 86_400.0).slider(0.0, 900.0);
         /// While load is rising, ask now for what its trend will need once the replicas are ready. Kubernetes does not.
-        look_ahead: bool = true => Param::flag("Scale ahead of need");
+        look_ahead: bool = false => Param::flag("Scale ahead of need");
         /// How often it looks.
         interval_s: f64 = 15.0 => Param::number("Looks every", "s", 5.0, 3600.0).log_slider(5.0, 600.0);
         /// It does nothing while the metric is within this part of its target. By demand, it ignores a change in the burst fleet of this part or less.
