@@ -7,6 +7,7 @@ use loadline::{
         scenario::Scenario,
         study::{
             budget::{Budget, Outlook},
+            cache::cache,
             headroom::ceiling,
             limits::on_known_tiers,
             provisioned::Offer,
@@ -213,6 +214,11 @@ fn findings(
         ("Other growth", only_if(!budget.orders().is_empty(), explain::budget::outlook(outlook))),
         ("Speed", format!("{} {speed}", answer::target(&settings.target))),
         ("Rules", answer::rules(settings, &plan.design()).join(" ")),
+        (
+            "Prefix cache",
+            cache(workload, plan.fleet())
+                .map_or(String::new(), |study| explain::cache::finding(workload, &study)),
+        ),
         ("Levers", memo::levers(settings)),
         ("Headroom", headroom::summary(ceiling.as_ref())),
         (
