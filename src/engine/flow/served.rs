@@ -77,11 +77,14 @@ impl<'a> ServedTokens<'a> {
             true => done_at(batch),
             false => (self.kept_s + self.undone_s - undone_s).min(done_at(f64::MAX)).max(0.0),
         };
+        // No token is counted twice, though the flow's requests may end later than their work is done.
+        let to_do_s = (self.undone_s + self.kept_s).max(0.0);
+        let done_s = done_s.min(to_do_s);
         let by_chance_s = match is_past_full || waiting > 0.0 || done_s <= 0.0 {
             true => 0.0,
             false => self.pass_on(surplus_s, running_s / done_s * look_s, step),
         };
-        (self.offered_s, self.kept_s, self.undone_s) = (0.0, 0.0, undone_s);
+        (self.offered_s, self.kept_s, self.undone_s) = (0.0, 0.0, to_do_s - done_s);
         let tokens = Tokens { read: step.read_tokens, written: step.request.output_tokens };
         let counted_s = (done_s + by_chance_s).max(0.0) * self.metric.replica_s(tokens) / step.work_s;
         (self.trend.expect(self.window.rate_with(counted_s)), waiting * self.per_waiting)
