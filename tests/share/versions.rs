@@ -87,6 +87,7 @@ fn each_versions_defaults_are_kept() {
             serde_json::from_str(&fixture(&format!("v{version}/defaults.json"))).unwrap();
         let (mut current, opened) =
             (defaults(Settings::TABLE, ""), settings(&format!("version = {version}")).to_document());
+        let unchanged = settings("").to_document();
         // A list's entries have gained keys since, and a later version pins those.
         for (list, entries) in
             current.iter_mut().filter_map(|(key, value)| Some((key, value.as_array_mut()?)))
@@ -95,11 +96,12 @@ fn each_versions_defaults_are_kept() {
             entries.for_each(|entry| entry.retain(|key, _| pinned.contains_key(&format!("{list}.{key}"))));
         }
         for (key, value) in pinned.iter().filter(|(key, _)| *key != "version") {
-            let upgraded =
-                opened.pointer(&format!("/{}", key.replace('.', "/"))).filter(|_| !value.is_null());
+            let pointer = format!("/{}", key.replace('.', "/"));
+            let upgraded = opened.pointer(&pointer).filter(|_| !value.is_null());
+            // Where a default has changed, the upgrade must write the old one in.
+            let written = upgraded.filter(|it| !it.is_object() && Some(*it) != unchanged.pointer(&pointer));
             assert_eq!(
-                upgraded
-                    .filter(|it| !it.is_object())
+                written
                     .or(current.get(key).filter(|now| !now.is_null()))
                     .or(upgraded)
                     .unwrap_or(&Value::Null),

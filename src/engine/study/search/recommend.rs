@@ -9,7 +9,7 @@ use super::{
     descent::{Walk, explore},
     forecast::Forecast,
     preview::Preview,
-    space::{Point, Space},
+    space::{HOLD, Point, Space, TARGET_USE},
 };
 use crate::engine::{
     design::Design,
@@ -58,14 +58,27 @@ pub async fn recommend(evaluator: &Evaluator, runner: &impl Runner) -> Recommend
     let workload = evaluator.workload();
     let without_log = workload.log.is_some().then(|| Evaluator::new(Flow::new(&workload.without_log())));
     let evaluators: Vec<&Evaluator> = [evaluator].into_iter().chain(&without_log).collect();
-    let mut search = Search::begin(&evaluators, Space::new(workload), Vec::new(), runner).await;
+    let space = Space::new(workload);
+    let mut search = Search::begin(&evaluators, space.starts(), space, Vec::new(), runner).await;
     let mut best = search.improve(None, runner).await;
+    if let Some(found) =
+        best.filter(|best| best.design.scales() && (search.is_small() || search.spent() < 1.0))
+    {
+        best = Some(search.ease_rules(found, runner).await);
+    }
     let start = search.forecast.space.design(search.forecast.space.starts()[0]);
     // A plan with no burst GPUs is far from those with some, and what was learnt of them can hide it.
     if let Some(space) =
         Space::without_burst(workload).filter(|_| best.is_some_and(|best| best.design.scales()))
     {
-        search = Search::begin(&evaluators, space, search.tried, runner).await;
+        search = Search::begin(&evaluators, space.starts(), space, search.tried, runner).await;
+        best = search.improve(best, runner).await;
+    }
+    // And the other way round: a large fleet that mostly idles may be cheaper as a burst pool with a wide margin.
+    let space = Space::new(workload);
+    if let Some(start) = best.and_then(|best| space.mostly_burst(&best.design)) {
+        search = Search::begin(&evaluators, vec![start], space, search.tried, runner).await;
+        search.most_tried = search.tried.len() + MOST_SIMULATED / 3;
         best = search.improve(best, runner).await;
     }
     let closest = || search.tried.iter().min_by(|a, b| a.range.1.total_cmp(&b.range.1)).copied();
@@ -82,6 +95,7 @@ struct Search<'a> {
     forecast: Forecast,
     walks: Vec<Walk>,
     tried: Vec<Outcome>,
+    most_tried: usize,
     /// The designs on which the preview was found to be lucky.
     surprises: Vec<Design>,
     /// But for the forecast's own.
@@ -91,6 +105,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     async fn begin(
         evaluators: &'a [&'a Evaluator],
+        starts: Vec<Point>,
         space: Space,
         tried: Vec<Outcome>,
         runner: &impl Runner,
@@ -98,16 +113,24 @@ impl<'a> Search<'a> {
         let allowed = allowed_share(evaluators[0].settings());
         let preview = Preview::new(evaluators.iter().map(|evaluator| evaluator.flow.sampled()));
         let mut forecast = Forecast::new(space, preview, allowed, FIRST_MISSED_TIMES);
-        let mut walks: Vec<Walk> = forecast.space.starts().into_iter().map(Walk::from_guess).collect();
+        let mut walks: Vec<Walk> = starts.into_iter().map(Walk::from_guess).collect();
         explore(&mut forecast, &mut walks, 2, runner).await;
-        Self { evaluators, allowed, forecast, walks, tried, surprises: Vec::new(), work: 0.0 }
+        Self {
+            evaluators,
+            allowed,
+            forecast,
+            walks,
+            tried,
+            most_tried: MOST_SIMULATED,
+            surprises: Vec::new(),
+            work: 0.0,
+        }
     }
 
     /// The cheapest outcome that passes, of `best` and those that it simulates.
     async fn improve(&mut self, mut best: Option<Outcome>, runner: &impl Runner) -> Option<Outcome> {
-        let is_small = self.evaluators[0].workload().demand.total().requests <= FEW_REQUESTS;
-        let (mut optimism, optimisms) = (0, OPTIMISMS.len() - if is_small { 0 } else { 2 });
-        while self.tried.len() < MOST_SIMULATED && optimism < optimisms {
+        let (mut optimism, optimisms) = (0, OPTIMISMS.len() - if self.is_small() { 0 } else { 2 });
+        while self.tried.len() < self.most_tried && optimism < optimisms {
             let (spent, tries) = (self.spent(), self.tried.len());
             runner.report(1.0 - 1.0 / (1.2 + spent + 0.2 * tries as f64));
             // A pass with much to spare is worth going on from, even past the budget.
@@ -139,6 +162,29 @@ impl<'a> Search<'a> {
                 best.into_iter().chain(passed).min_by(|a, b| a.cost.per_month.total_cmp(&b.cost.per_month));
         }
         best
+    }
+
+    /// Tries a shorter hold and a higher target use. The walk spends its simulations on the designs that would save
+    /// most, and may leave the rules of the one that passed safer than they need be.
+    async fn ease_rules(&mut self, mut best: Outcome, runner: &impl Runner) -> Outcome {
+        for (ladder, rungs) in [(HOLD, -1), (TARGET_USE, 1)] {
+            let mut point = self.forecast.space.point(&best.design, 1.0);
+            point[ladder] += rungs;
+            let point = self.forecast.space.allowed(point);
+            if self.forecast.knows_simulated(point) {
+                continue;
+            }
+            let (confirmations, to_beat) = (self.look(point), best.cost.per_month * (1.0 - WORTH[0]));
+            if confirmations[0].cost_by_flow().per_month < to_beat {
+                let passed = self.simulate(point, confirmations, runner).await;
+                best = passed.filter(|it| it.cost.per_month < best.cost.per_month).unwrap_or(best);
+            }
+        }
+        best
+    }
+
+    fn is_small(&self) -> bool {
+        self.evaluators[0].workload().demand.total().requests <= FEW_REQUESTS
     }
 
     /// The part of the budget.

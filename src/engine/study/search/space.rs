@@ -284,6 +284,23 @@ impl Space {
         )
     }
 
+    /// A design's replicas with only the mean need reserved. `None` unless both pools are open, and it reserves
+    /// twice that need and twice its burst pool.
+    pub fn mostly_burst(&self, design: &Design) -> Option<Point> {
+        let (settings, all) = (self.workload.settings(), design.fleet.max_replicas());
+        let base = whole_replicas(self.workload.need.ranked.mean());
+        let is_open = self.pools == Pools { committed_replicas: None, burst: BurstPool::Open };
+        let reserved = design.fleet.reserved_replicas;
+        (is_open && reserved > 2 * base.max(all - reserved)).then(|| {
+            let fleet = FleetSize {
+                provisioned: design.fleet.provisioned,
+                ..self.pools.fleet(settings, base, all - base)
+            };
+            let scaling = Scaling { target_use: 0.35, scale_down_minutes: 30.0 };
+            self.point(&Design { fleet, scaling, ..*design }, 1.0)
+        })
+    }
+
     /// With `times` the peak's need in the first pool that is open and in units, and the burst pool kept at its fullest.
     pub fn ample(&self, times: f64) -> Point {
         let (settings, replicas) =
