@@ -99,7 +99,7 @@ pub fn finding(workload: &Workload, study: &CacheStudy) -> String {
         );
     }
     format!(
-        "{opening} The busiest window keeps {} fully busy under routing by prefix, with {} cached, and {} under routing by load, with {}.",
+        "{opening} The busiest window takes at least {} under routing by prefix, with {} cached, and {} under routing by load, with {}.",
         gpus(by_prefix.gpus),
         percent(by_prefix.cached_share),
         count(by_load.gpus as f64),
@@ -109,7 +109,7 @@ pub fn finding(workload: &Workload, study: &CacheStudy) -> String {
 
 /// A table with its header.
 pub fn rows(workload: &Workload, study: &CacheStudy) -> Vec<Vec<String>> {
-    let gpus = format!("{}s fully busy", workload.settings().deployment.gpu());
+    let gpus = format!("Fewest {}s", workload.settings().deployment.gpu());
     let row = |it: &AtPeak| {
         vec![routing(it.replica_by).to_owned(), percent(it.cached_share), count(it.gpus as f64)]
     };

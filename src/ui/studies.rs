@@ -28,7 +28,7 @@ pub fn choices() -> Study<Vec<Choice>> {
         document.scenario = app().scenario.get_untracked();
         let best = Plan::settled(&document, document.basis_with(&document.recommending()), task).await?;
         let others = best.study("", task, |subject, answer| FindAlternatives { subject, answer }).await?;
-        let name = match (best.answer.obstacle, has_rules(best.settings())) {
+        let name = match (best.answer.obstacle, has_rules(&document.recommending().settings)) {
             (Some(_), _) => "The closest",
             _ if plan.buys_another_model() && best.fleet().max_gpus > 0 => "Hosting another model",
             (None, true) => "Recommended, under the fixed rules",
