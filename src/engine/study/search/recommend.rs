@@ -61,11 +61,7 @@ pub async fn recommend(evaluator: &Evaluator, runner: &impl Runner) -> Recommend
     let space = Space::new(workload);
     let mut search = Search::begin(&evaluators, space.starts(), space, Vec::new(), runner).await;
     let mut best = search.improve(None, runner).await;
-    if let Some(found) =
-        best.filter(|best| best.design.scales() && (search.is_small() || search.spent() < 1.0))
-    {
-        best = Some(search.ease_rules(found, runner).await);
-    }
+    best = search.ease_rules(best, runner).await;
     let start = search.forecast.space.design(search.forecast.space.starts()[0]);
     // A plan with no burst GPUs is far from those with some, and what was learnt of them can hide it.
     if let Some(space) =
@@ -80,6 +76,7 @@ pub async fn recommend(evaluator: &Evaluator, runner: &impl Runner) -> Recommend
         search = Search::begin(&evaluators, vec![start], space, search.tried, runner).await;
         search.most_tried = search.tried.len() + MOST_SIMULATED / 3;
         best = search.improve(best, runner).await;
+        best = search.ease_rules(best, runner).await;
     }
     let closest = || search.tried.iter().min_by(|a, b| a.range.1.total_cmp(&b.range.1)).copied();
     Recommendation {
@@ -164,12 +161,19 @@ impl<'a> Search<'a> {
         best
     }
 
-    /// Tries a shorter hold and a higher target use. The walk spends its simulations on the designs that would save
+    /// Tries a shorter hold, a higher target use, and a much higher one with a longer hold.
+    ///
+    /// The walk spends its simulations on the designs that would save
     /// most, and may leave the rules of the one that passed safer than they need be.
-    async fn ease_rules(&mut self, mut best: Outcome, runner: &impl Runner) -> Outcome {
-        for (ladder, rungs) in [(HOLD, -1), (TARGET_USE, 1)] {
+    async fn ease_rules(&mut self, best: Option<Outcome>, runner: &impl Runner) -> Option<Outcome> {
+        let mut best = best?;
+        if !best.design.scales() || !self.is_small() && self.spent() >= 1.0 {
+            return Some(best);
+        }
+        for (hold, target_use) in [(-1, 0), (0, 1), (1, 2)] {
             let mut point = self.forecast.space.point(&best.design, 1.0);
-            point[ladder] += rungs;
+            point[HOLD] += hold;
+            point[TARGET_USE] += target_use;
             let point = self.forecast.space.allowed(point);
             if self.forecast.knows_simulated(point) {
                 continue;
@@ -180,7 +184,7 @@ impl<'a> Search<'a> {
                 best = passed.filter(|it| it.cost.per_month < best.cost.per_month).unwrap_or(best);
             }
         }
-        best
+        Some(best)
     }
 
     fn is_small(&self) -> bool {
