@@ -355,10 +355,17 @@ impl Replica {
                 sequence.started_s = self.run.from_s;
             }
             let unread = sequence.prefill_tokens() - self.prefilled;
-            let chunk = unread.min(budget.into());
+            let step_tokens = u64::from(budget);
+            let mut chunk = unread.min(step_tokens);
+            // Nothing changes while a long prompt has the replica to itself, so all but its last steps are taken at once.
+            if unread >= 3 * step_tokens && budget == self.model.step_token_budget {
+                let steps = unread / step_tokens - 1;
+                chunk = steps * step_tokens;
+                prefill_ms += (steps - 1) as f64 * (1e3 * decode_s + cost.per_prefill_step);
+            }
             let position = (sequence.admission_tokens() - 1).saturating_sub(unread);
             prefill_ms += chunk_ms(cost, position, chunk as u32);
-            budget -= chunk as u32;
+            budget -= chunk.min(step_tokens) as u32;
             self.waiting_prefill_tokens -= chunk;
             self.prefilled = if chunk == unread { 0 } else { self.prefilled + chunk };
             read_in_full += u32::from(chunk == unread);
