@@ -94,16 +94,14 @@ pub fn finding(workload: &Workload, study: &CacheStudy) -> String {
     let opening = format!("Prompts repeat {} of their tokens.", percent(study.reusable_share));
     if by_prefix.gpus >= by_load.gpus {
         return format!(
-            "{opening} In the busiest window {} are cached under routing by load, and routing by prefix saves no GPU.",
+            "{opening} On the fewest GPUs that keep up with the busiest window, {} are cached under routing by load. Routing by prefix saves no GPU.",
             percent(by_load.cached_share)
         );
     }
     format!(
-        "{opening} The busiest window takes at least {} under routing by prefix, with {} cached, and {} under routing by load, with {}.",
+        "{opening} Just to keep up with the busiest window takes {} under routing by prefix, and {} under routing by load.",
         gpus(by_prefix.gpus),
-        percent(by_prefix.cached_share),
         count(by_load.gpus as f64),
-        percent(by_load.cached_share),
     )
 }
 
@@ -111,9 +109,9 @@ pub fn finding(workload: &Workload, study: &CacheStudy) -> String {
 pub fn rows(workload: &Workload, study: &CacheStudy) -> Vec<Vec<String>> {
     let gpus = format!("Fewest {}s", workload.settings().deployment.gpu());
     let row = |it: &AtPeak| {
-        vec![routing(it.replica_by).to_owned(), percent(it.cached_share), count(it.gpus as f64)]
+        vec![routing(it.replica_by).to_owned(), count(it.gpus as f64), percent(it.cached_share)]
     };
-    let header = vec!["Busiest window".to_owned(), "Cached".to_owned(), gpus];
+    let header = vec!["Busiest window".to_owned(), gpus, "Cached on those".to_owned()];
     [header].into_iter().chain(study.routings.iter().map(row)).collect()
 }
 
@@ -128,7 +126,7 @@ pub fn other_routing<'a>(plan: &Outcome, others: impl Iterator<Item = &'a Outcom
 /// What more memory would give, under the plan's routing.
 pub fn by_size(study: &CacheStudy, replica_by: ReplicaBy) -> String {
     let replicas = plural(study.replicas.into(), "replica");
-    let routed = format!("{} over {replicas}", routing(replica_by));
+    let routed = format!("{} over the plan's {replicas}", routing(replica_by));
     let from = |tokens: u64| study.by_size.iter().find(|size| size.kv_tokens >= tokens);
     let [own, larger] = [1, 2].map(|times| from(study.kv_tokens?.saturating_mul(times)));
     let found = |size: &Size| size.cached_shares[usize::from(replica_by != ReplicaBy::Prefix)];
@@ -154,6 +152,11 @@ pub fn saving(plan: &Outcome, other: &Outcome) -> String {
     let (name, cost) = (routing(other.design.replica_by), money(other.cost.per_month));
     let gap = other.cost.per_month - plan.cost.per_month;
     match (other.meets_target(), gap) {
+        (false, _) if !plan.meets_target() => format!(
+            "{name} does not meet the target either: {} of requests miss it at {cost} a month, against {} on the plan.",
+            percent(other.judged_share),
+            percent(plan.judged_share)
+        ),
         (false, _) => format!(
             "{name} was not found to meet the target: at {cost} a month, {} of requests miss it.",
             percent(other.judged_share)

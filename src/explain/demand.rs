@@ -127,9 +127,9 @@ fn longer_prompts(settings: &Settings, load: Load) -> Option<WorkedSum> {
             times(factor),
         ),
         caveat: format!(
-            "Total GPU time is {} on your hardware, with answers of {} tokens. The longer they are, the less prompts matter.",
+            "Total GPU time is {} on your hardware, with answers of {}. The longer they are, the less prompts matter.",
             times(ratio(requests_per_s(settings, &before), requests_per_s(settings, &load))),
-            mean(load.output_tokens),
+            words::plural((load.output_tokens / load.requests).round(), "token"),
         ),
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::engine::{
     serving::hardware::{
-        Benchmark, Capacity, Deployment, Mix, Source, Specs, StepCost, Unmeasured, unmeasured,
+        Benchmark, Capacity, Deployment, Mix, Specs, SpeedSource, StepCost, Unmeasured, unmeasured,
     },
     words::{count, plural},
 };
@@ -27,21 +27,21 @@ pub fn warnings(deployment: &Deployment, mix: Mix, tpot_ms: f64) -> Vec<String> 
 
 fn source_warning(deployment: &Deployment) -> Option<String> {
     match deployment.source() {
-        Source::Flat(flat) => flat.input_tokens_per_s.is_none().then(|| {
+        SpeedSource::Flat(flat) => flat.input_tokens_per_s.is_none().then(|| {
             "The flat rate has no input_tokens_per_s, so prompts are free and the plan is too small for long \
                  ones."
                 .to_owned()
         }),
-        Source::Specs(_) => misfit(deployment).or_else(|| {
+        SpeedSource::Specs(_) => misfit(deployment).or_else(|| {
             Some(
                 "The hardware is an estimate from specifications. Run a load test before you commit."
                     .to_owned(),
             )
         }),
-        Source::Steps(cost) if cost == StepCost::default() => {
+        SpeedSource::Steps(cost) if cost == StepCost::default() => {
             Some("Every term of deployment.step_ms is zero, so requests take no time.".to_owned())
         }
-        Source::Steps(_) => {
+        SpeedSource::Steps(_) => {
             deployment.measured().and_then(|benchmark| other_gpu_count(deployment, benchmark))
         }
     }
@@ -60,7 +60,7 @@ fn other_gpu_count(deployment: &Deployment, benchmark: &Benchmark) -> Option<Str
 
 /// Says so if the weights of an estimated deployment do not fit its GPUs.
 pub fn misfit(deployment: &Deployment) -> Option<String> {
-    let Source::Specs(specs) = deployment.source() else { return None };
+    let SpeedSource::Specs(specs) = deployment.source() else { return None };
     let gpus = f64::from(deployment.gpus());
     (specs.kv_tokens(gpus) < 1.0).then(|| weights_do_not_fit(specs, gpus))
 }

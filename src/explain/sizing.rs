@@ -56,7 +56,7 @@ pub fn reason(reason: Reason) -> String {
         Reason::WholeReplicas => "Whole replicas",
         Reason::SparesAndNodes => "Spares and nodes",
         Reason::FixedCounts => "Your fixed counts",
-        Reason::Search => "Cheapest on target",
+        Reason::Search => "Chosen by the search",
     }
     .to_owned()
 }

@@ -40,7 +40,7 @@ extern "C" {
     fn value(this: &Chunk) -> Option<Uint8Array>;
 }
 
-struct Source {
+struct Fetcher {
     file: File,
     /// How many bytes were fetched. A file may be larger than WebAssembly's `usize`.
     offset: f64,
@@ -56,33 +56,33 @@ struct Stream {
 
 /// Opens readers, and feeds the last that it opened.
 #[derive(Clone, Default)]
-pub struct ReadAhead(Rc<RefCell<Weak<RefCell<Source>>>>);
+pub struct ReadAhead(Rc<RefCell<Weak<RefCell<Fetcher>>>>);
 
 impl ReadAhead {
     pub fn open(&self, file: File) -> impl Read + use<> {
-        let source =
-            Rc::new(RefCell::new(Source { file, offset: 0.0, fetched: VecDeque::new(), stream: None }));
-        self.0.replace(Rc::downgrade(&source));
-        Reader(source)
+        let fetcher =
+            Rc::new(RefCell::new(Fetcher { file, offset: 0.0, fetched: VecDeque::new(), stream: None }));
+        self.0.replace(Rc::downgrade(&fetcher));
+        Reader(fetcher)
     }
 
     /// `None` if there is no stream to be had. Reads then go by slices, which also report any error.
     pub async fn fill(&self) -> Option<()> {
-        let source = self.0.borrow().upgrade()?;
-        while source.borrow().wants_more() {
-            let mut stream = source.borrow_mut().take_stream()?;
+        let fetcher = self.0.borrow().upgrade()?;
+        while fetcher.borrow().wants_more() {
+            let mut stream = fetcher.borrow_mut().take_stream()?;
             let chunk = JsFuture::from(stream.reader.read(&stream.buffer)).await.ok()?;
             let bytes = chunk.unchecked_into::<Chunk>().value().filter(|bytes| bytes.length() > 0)?;
             stream.buffer = Uint8Array::new(&bytes.buffer());
-            let mut source = source.borrow_mut();
-            source.push(&bytes);
-            source.stream = Some(stream);
+            let mut fetcher = fetcher.borrow_mut();
+            fetcher.push(&bytes);
+            fetcher.stream = Some(stream);
         }
         Some(())
     }
 }
 
-impl Source {
+impl Fetcher {
     fn wants_more(&self) -> bool {
         let unread = self.fetched.iter().map(|chunk| chunk.get_ref().len() - chunk.position() as usize);
         unread.sum::<usize>() < AHEAD_BYTES && self.offset < self.file.size()
@@ -119,19 +119,19 @@ impl Drop for Stream {
     }
 }
 
-struct Reader(Rc<RefCell<Source>>);
+struct Reader(Rc<RefCell<Fetcher>>);
 
 impl Read for Reader {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let mut source = self.0.borrow_mut();
-        if source.fetched.is_empty() && source.offset < source.file.size() {
+        let mut fetcher = self.0.borrow_mut();
+        if fetcher.fetched.is_empty() && fetcher.offset < fetcher.file.size() {
             let changed = || io::Error::other("it has changed or moved since it was chosen. Open it again");
-            source.fetch_slice().ok_or_else(changed)?;
+            fetcher.fetch_slice().ok_or_else(changed)?;
         }
-        let Some(chunk) = source.fetched.front_mut() else { return Ok(0) };
+        let Some(chunk) = fetcher.fetched.front_mut() else { return Ok(0) };
         let count = chunk.read(into)?;
         if chunk.position() == chunk.get_ref().len() as u64 {
-            source.fetched.pop_front();
+            fetcher.fetched.pop_front();
         }
         Ok(count)
     }

@@ -36,6 +36,12 @@ fn a_table_may_list_blocks_in_any_usual_way() {
 }
 
 #[test]
+fn an_id_may_be_quoted_or_have_a_point() {
+    let imported = with_blocks([json!([10, 20]), json!([10.0, 20.0]), json!(["10", "20"]), json!([1, 2])]);
+    assert_close(sharing(&imported).unwrap().reusable_share(), 0.5, 0.01);
+}
+
+#[test]
 fn malformed_ids_get_a_message_with_their_line_and_lose_no_request() {
     for bad in [json!("abc"), json!([1, "two"]), json!([1, 2.5]), json!([-1, 2]), json!(7), json!([[1], [2]])]
     {

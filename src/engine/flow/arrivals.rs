@@ -32,7 +32,7 @@ pub struct Tick {
     /// The autoscaler's view by the end of the tick, in replicas. It counts real requests, so it has their noise.
     pub expected_need: f32,
     pub long_need: f32,
-    /// The work by which chance made the last look's arrivals more than expected.
+    /// The work by which chance made the last poll's arrivals more than expected.
     pub surplus_s: f32,
     /// An index into the model's steps.
     pub step: u32,
@@ -61,7 +61,7 @@ impl Arrivals {
     fn block(&self, model: &Model, block: usize) -> Vec<Tick> {
         let (grid, first) = (&model.grid, block * BLOCK_TICKS);
         // The autoscaler's averages begin early enough to have forgotten how they began.
-        let lead = grid.whole_looks(3.0 * TREND_S).min(first);
+        let lead = grid.whole_polls(3.0 * TREND_S).min(first);
         let ticks = first - lead..grid.ticks.min(first + BLOCK_TICKS);
         let mut amounts = drawn(model, ticks.clone(), self.seed);
         add_logged(model, ticks.clone(), &mut amounts);
@@ -75,8 +75,8 @@ impl Arrivals {
             let (requests, work_s) = (amount.requests * self.scale, amount.work_s * self.scale);
             let step = model.demand.timeline.step_at(grid.time_s(tick) + 1e-3);
             watcher.see(Amount { requests, work_s, by_chance: amount.by_chance * self.scale }, step);
-            if (tick + 1) % grid.ticks_a_look == 0 {
-                watcher.look();
+            if (tick + 1) % grid.ticks_a_poll == 0 {
+                watcher.poll();
             }
             Tick {
                 requests: requests as f32,
@@ -192,7 +192,7 @@ struct Watcher<'a> {
     model: &'a Model,
     defers_batch: bool,
     random: Random,
-    since_look: Amount,
+    since_poll: Amount,
     variation: f64,
     averaging: Averaging,
     recent_requests_per_s: f64,
@@ -204,7 +204,7 @@ struct Watcher<'a> {
 
 impl<'a> Watcher<'a> {
     fn new(model: &'a Model, tick: usize, scale: f64, random: Random) -> Self {
-        let (settings, look_s) = (model.workload.settings(), model.grid.look_s());
+        let (settings, poll_s) = (model.workload.settings(), model.grid.poll_s());
         let defers_batch = settings.tenancy.defers_batch() || settings.tenancy.batch_replicas > 0;
         let step = model.steps[model.demand.timeline.step_at(model.grid.time_s(tick) + 1e-3)];
         let requests_per_s =
@@ -214,12 +214,12 @@ impl<'a> Watcher<'a> {
             model,
             defers_batch,
             random,
-            since_look: Amount::default(),
+            since_poll: Amount::default(),
             variation: 0.0,
-            averaging: Averaging::new(&settings.autoscaler, look_s),
+            averaging: Averaging::new(&settings.autoscaler, poll_s),
             recent_requests_per_s: requests_per_s,
             recent_need: need,
-            trend: Trend::new(&settings.autoscaler, look_s, settings.fleet.provisioning_s(), need),
+            trend: Trend::new(&settings.autoscaler, poll_s, settings.fleet.provisioning_s(), need),
             expected: need,
             surplus_s: 0.0,
         }
@@ -229,11 +229,11 @@ impl<'a> Watcher<'a> {
         let step = &self.model.steps[step];
         let curve = &self.model.curves[step.kind];
         self.variation = 0.5 * curve.variation + curve.cold_variation;
-        self.since_look.add(amount, if self.defers_batch { 1.0 - step.batch_share } else { 1.0 });
+        self.since_poll.add(amount, if self.defers_batch { 1.0 - step.batch_share } else { 1.0 });
     }
 
-    fn look(&mut self) {
-        let Amount { requests, work_s, by_chance } = std::mem::take(&mut self.since_look);
+    fn poll(&mut self) {
+        let Amount { requests, work_s, by_chance } = std::mem::take(&mut self.since_poll);
         let off = match by_chance {
             ..=0.0 => 0.0,
             ..SMALL_COUNT => self.random.poisson(by_chance) - by_chance,

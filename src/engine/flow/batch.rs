@@ -13,7 +13,7 @@ use crate::engine::{
 };
 
 #[derive(Debug)]
-pub struct BatchLine {
+pub struct BatchQueue {
     /// Work in order of arrival, each with the time at which it has waited long enough.
     entries: VecDeque<(f64, f64)>,
     pub work_s: f64,
@@ -23,7 +23,7 @@ pub struct BatchLine {
     pub own_speed: f64,
 }
 
-impl BatchLine {
+impl BatchQueue {
     /// `None` if batch work is routed like any other.
     pub fn new(settings: &Settings, design: &Design, mix: Mix) -> Option<Self> {
         let (tenancy, wait_s) = (&settings.tenancy, settings.target_s(Class::Batch).0);

@@ -61,7 +61,7 @@ impl BurstPool {
         f64::from(self.size) * length_s + drained_s
     }
 
-    /// The autoscaler's look. `drain_s` gives the time that a released replica stays on for.
+    /// The autoscaler's poll. `drain_s` gives the time that a released replica stays on for.
     #[inline]
     pub fn resize(
         &mut self,
@@ -71,7 +71,7 @@ impl BurstPool {
         scheduled: u32,
         drain_s: impl FnOnce() -> f64,
     ) {
-        let wanted = self.scaler.look(now_s, reading, reserved, self.size, scheduled);
+        let wanted = self.scaler.poll(now_s, reading, reserved, self.size, scheduled);
         if wanted > self.size {
             self.orders.push_back((now_s + self.provisioning_s, wanted - self.size));
         } else if wanted < self.size {

@@ -29,15 +29,15 @@ pub struct Gpus<'a> {
     place: Place,
     /// What the last tick held at its start and took in.
     last_intake_s: f64,
-    /// Work that is running or in line, in replica-seconds.
+    /// Work that is running or queued, in replica-seconds.
     pub held_s: f64,
-    /// The part of it that is in line.
+    /// The part of it that is queued.
     pub waiting_s: f64,
     /// The part of it that ends in the next tick whatever arrives. See `ageing`.
     due_s: f64,
     /// Of the reserved and of the burst pool.
     prefill: [Prefill; 2],
-    /// The work that has come within the timeout, while there was a line.
+    /// The work that has come within the timeout, while there was a queue.
     recent_s: f64,
 }
 
@@ -113,7 +113,7 @@ impl<'a> Gpus<'a> {
             .max(0.0)
     }
 
-    /// How long a request that comes now waits in line.
+    /// How long a request that comes now waits in the queue.
     pub fn wait_s(&self) -> f64 {
         if self.waiting_s > 0.0 { self.waiting_s * self.per_replica } else { 0.0 }
     }
@@ -166,7 +166,7 @@ impl<'a> Gpus<'a> {
         let mut chances = sent.chances;
         if kept_share > 0.0 {
             let mut holding = table.holding(self.place);
-            // A request waits for the line as it finds it, and not as the tick leaves it.
+            // A request waits for the queue as it finds it, and not as the tick leaves it.
             if was_waiting_s + self.waiting_s > 0.0 {
                 let at = |along: f64| {
                     let intake_s = self.last_intake_s + along * (intake_s - self.last_intake_s);
@@ -221,7 +221,7 @@ impl<'a> Gpus<'a> {
         served
     }
 
-    /// No request waits longer than the timeout, so the line holds no more than came or is served in that time.
+    /// No request waits longer than the timeout, so the queue holds no more than came or is served in that time.
     #[inline]
     fn time_out(&mut self, work_s: f64, served: &mut Served) {
         if self.waiting_s <= 0.0 {

@@ -16,27 +16,27 @@ pub struct Grid {
     pub to_s: f64,
     pub tick_s: f64,
     pub ticks: usize,
-    /// The autoscaler looks at the end of every so many.
-    pub ticks_a_look: usize,
+    /// The autoscaler polls at the end of every so many.
+    pub ticks_a_poll: usize,
 }
 
 impl Grid {
     /// `detail_s` is the tick that would show all that the arrivals do.
-    pub fn new((from_s, to_s): (f64, f64), look_s: f64, detail_s: f64) -> Self {
+    pub fn new((from_s, to_s): (f64, f64), poll_s: f64, detail_s: f64) -> Self {
         let span_s = (to_s - from_s).max(0.0);
         let wanted_s = detail_s.max(span_s / FINE_TICKS).clamp(1.0, LONGEST_TICK_S);
-        let mut ticks_a_look = (look_s / wanted_s).round().max((look_s / LONGEST_TICK_S).ceil());
-        let mut tick_s = look_s / ticks_a_look;
+        let mut ticks_a_poll = (poll_s / wanted_s).round().max((poll_s / LONGEST_TICK_S).ceil());
+        let mut tick_s = poll_s / ticks_a_poll;
         if span_s > MOST_TICKS * tick_s {
             tick_s *= (span_s / MOST_TICKS / tick_s).ceil();
-            ticks_a_look = (look_s / tick_s).round().max(1.0);
+            ticks_a_poll = (poll_s / tick_s).round().max(1.0);
         }
         Self {
             from_s,
             to_s,
             tick_s,
             ticks: (span_s / tick_s).ceil() as usize,
-            ticks_a_look: ticks_a_look as usize,
+            ticks_a_poll: ticks_a_poll as usize,
         }
     }
 
@@ -56,13 +56,13 @@ impl Grid {
         }
     }
 
-    pub fn look_s(&self) -> f64 {
-        self.ticks_a_look as f64 * self.tick_s
+    pub fn poll_s(&self) -> f64 {
+        self.ticks_a_poll as f64 * self.tick_s
     }
 
-    /// The ticks of the whole number of looks that comes nearest to a length of time.
-    pub fn whole_looks(&self, length_s: f64) -> usize {
-        (length_s / self.look_s()).round().max(1.0) as usize * self.ticks_a_look
+    /// The ticks of the whole number of polls that comes nearest to a length of time.
+    pub fn whole_polls(&self, length_s: f64) -> usize {
+        (length_s / self.poll_s()).round().max(1.0) as usize * self.ticks_a_poll
     }
 
     /// `ticks`, cut at each multiple of `length`.

@@ -189,8 +189,8 @@ impl Flow {
     /// The whole period in slices of about `length_s`.
     pub fn trace(&self, design: &Design, length_s: f64, warm_up_s: f64) -> Vec<Slice> {
         let (grid, mut run) = (&self.model.grid, self.run(design));
-        let length = grid.whole_looks(length_s);
-        let warm_up = grid.whole_looks(warm_up_s).min(length);
+        let length = grid.whole_polls(length_s);
+        let warm_up = grid.whole_polls(warm_up_s).min(length);
         let mut start = (None, false);
         run.begin(0, 1.0);
         let slice = |ticks: Range<usize>| {

@@ -59,9 +59,9 @@ impl Model {
     pub fn new(workload: &Workload) -> Self {
         let (settings, demand) = (workload.settings(), workload.within_quotas());
         let log = workload.log.clone().zip(demand.streams.iter().position(|stream| stream.logged.is_some()));
-        let (bursts, look_s) = (demand.burstiness, settings.autoscaler.interval_s);
+        let (bursts, poll_s) = (demand.burstiness, settings.autoscaler.interval_s);
         let spell_s = if bursts.variation > 0.0 { bursts.duration_s } else { f64::INFINITY };
-        let grid = Grid::new(demand.covered_s, look_s, if log.is_some() { 1.0 } else { 0.5 * spell_s });
+        let grid = Grid::new(demand.covered_s, poll_s, if log.is_some() { 1.0 } else { 0.5 * spell_s });
         let mut steps = steps(workload, &demand);
         // A log's own clumps are in the ticks already. What is left to chance is where its copies fall.
         let steady_s = |service_s: f64| match &log {

@@ -85,7 +85,7 @@ pub struct Table {
     most: f64,
     threshold: usize,
     overloaded: [OnceCell<Chances>; OVERLOAD_ROWS + 1],
-    /// What the largest batch holds. More than that waits in line.
+    /// What the largest batch holds. More than that is queued.
     pub running: f64,
     /// What a reserved replica holds before a burst replica gets any.
     pub fill: f64,

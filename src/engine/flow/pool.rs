@@ -80,7 +80,7 @@ impl Pool {
             }
         }
         let given_in = |sum: f64| if let_in > 0.0 { sum / let_in } else { 0.0 };
-        // A line's shorter reach says where the pool spends its time, and not how many it turns away.
+        // A queue's shorter reach says where the pool spends its time, and not how many it turns away.
         let open = let_in / (sums.blocked + let_in);
         Chances {
             blocked: 1.0 - libm::pow(open, 1.0 / self.steepness(most)),
@@ -94,7 +94,7 @@ impl Pool {
         libm::log(arrivals / self.departures(requests)) * self.steepness(requests)
     }
 
-    /// In a waiting line, requests of equal size make shorter queues (Allen and Cunneen).
+    /// In a queue, requests of equal size make shorter queues (Allen and Cunneen).
     fn steepness(&self, requests: f64) -> f64 {
         if requests > self.curve.largest_batch * self.replicas {
             2.0 / (1.0 + self.curve.variation)
@@ -120,7 +120,7 @@ impl Pool {
         let departures = if is_degraded { served * curve.degraded_speed } else { served };
         let on_burst = if served > 0.0 { burst.0 / served } else { 0.0 };
         let slow = reserved.1 + on_burst * (burst.1 - reserved.1);
-        // The request waits for as many departures as its place in the line, and those come at random.
+        // The request waits for as many departures as its place in the queue, and those come at random.
         let (place, in_time) =
             (requests - curve.largest_batch * self.replicas, curve.slack_s.max(0.0) * departures);
         let late = (0.5 + (place - in_time - 0.5) / (2.5 * (in_time + 0.15).sqrt())).clamp(0.0, 1.0);

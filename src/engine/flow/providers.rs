@@ -87,7 +87,7 @@ impl<'a> Providers<'a> {
         self.apis.is_empty()
     }
 
-    /// Offers requests like `request`. Those that have waited go first, as they do in the simulator's line.
+    /// Offers requests like `request`. Those that have waited go first, as they do in the simulator's queue.
     #[inline]
     pub fn offer(&mut self, request: &Load, waiting: f64, new: f64, now_s: f64) -> Taken {
         let mut taken = Taken::default();

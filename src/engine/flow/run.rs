@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     arrivals::{Arrivals, Tick},
-    batch::BatchLine,
+    batch::BatchQueue,
     burst::BurstPool,
     cached_ticks::CachedTicks,
     gateway::Gateway,
@@ -23,8 +23,8 @@ use crate::engine::{
     stats::ratio,
 };
 
-/// A line of fewer requests is an expected value that no autoscaler would see.
-const SHORTEST_LINE: f64 = 2.0;
+/// A queue of fewer requests is an expected value that no autoscaler would see.
+const SHORTEST_QUEUE: f64 = 2.0;
 
 pub struct Run<'a> {
     settings: &'a Settings,
@@ -32,7 +32,7 @@ pub struct Run<'a> {
     arrivals: &'a Arrivals,
     has_gpus: bool,
     gateway: Option<Gateway>,
-    batch: Option<BatchLine>,
+    batch: Option<BatchQueue>,
     gpus: Gpus<'a>,
     cache: Option<CachedTicks<'a>>,
     burst: BurstPool,
@@ -65,7 +65,7 @@ impl<'a> Run<'a> {
         design: &Design,
         part_s: Option<f64>,
     ) -> Self {
-        let batch = BatchLine::new(settings, design, model.workload.need.mix);
+        let batch = BatchQueue::new(settings, design, model.workload.need.mix);
         let shared = design.fleet.reserved_replicas - batch.as_ref().map_or(0, |batch| batch.own_replicas);
         Self {
             settings,
@@ -90,7 +90,7 @@ impl<'a> Run<'a> {
         self.providers.weight = weight;
         self.gpus.empty();
         self.gateway = Gateway::new(self.settings);
-        self.batch.iter_mut().for_each(BatchLine::empty);
+        self.batch.iter_mut().for_each(BatchQueue::empty);
         let now_s = self.model.grid.time_s(tick);
         let need = self.long_need(tick);
         self.burst.begin(now_s, need, self.gpus.reserved, self.scheduled(now_s));
@@ -163,8 +163,8 @@ impl<'a> Run<'a> {
     fn pass(&mut self, ticks: Range<usize>) {
         let (model, grid) = (self.model, &self.model.grid);
         for part in grid.in_parts(ticks, BLOCK_TICKS).filter(|part| !part.is_empty()) {
-            let (mut now_s, mut to_look) =
-                (grid.time_s(part.start), grid.ticks_a_look - part.start % grid.ticks_a_look);
+            let (mut now_s, mut to_poll) =
+                (grid.time_s(part.start), grid.ticks_a_poll - part.start % grid.ticks_a_poll);
             for (index, tick) in part.clone().zip(self.arrivals.get(model, part)) {
                 let (step, end_s) = (&model.steps[tick.step as usize], grid.time_s(index + 1));
                 self.tally.burst_replica_s += self.burst.pass(now_s, end_s - now_s);
@@ -185,11 +185,11 @@ impl<'a> Run<'a> {
                 {
                     self.serve(tick, step, missed_cold, now_s);
                 }
-                (now_s, to_look) = (end_s, to_look - 1);
-                if to_look == 0 {
-                    to_look = grid.ticks_a_look;
+                (now_s, to_poll) = (end_s, to_poll - 1);
+                if to_poll == 0 {
+                    to_poll = grid.ticks_a_poll;
                     if self.burst.exists() {
-                        self.look(tick, step, now_s);
+                        self.poll(tick, step, now_s);
                     }
                 }
             }
@@ -260,7 +260,7 @@ impl<'a> Run<'a> {
         of_requests - ratio(taken.in_time, requests)
     }
 
-    /// Puts the tick's batch work in line, and gives back what the shared replicas get. Returns what is overdue.
+    /// Puts the tick's batch work in its queue, and gives back what the shared replicas get. Returns what is overdue.
     #[cold]
     fn defer(&mut self, work_s: &mut f64, step: &Step, now_s: f64) -> f64 {
         let Some(batch) = &mut self.batch else { return 0.0 };
@@ -277,14 +277,14 @@ impl<'a> Run<'a> {
     }
 
     #[inline]
-    fn look(&mut self, tick: &Tick, step: &Step, now_s: f64) {
+    fn poll(&mut self, tick: &Tick, step: &Step, now_s: f64) {
         if let Some(spot) = self.settings.fleet.interruptions() {
             self.interrupt(spot, step);
         }
         let waiting_s =
-            if self.gpus.waiting_s > SHORTEST_LINE * step.work_s { self.gpus.waiting_s } else { 0.0 };
+            if self.gpus.waiting_s > SHORTEST_QUEUE * step.work_s { self.gpus.waiting_s } else { 0.0 };
         let reading = match &mut self.served {
-            Some(served) => served.look(
+            Some(served) => served.poll(
                 &self.gpus,
                 self.gpus.reserved + self.burst.ready,
                 step,
@@ -309,7 +309,7 @@ impl<'a> Run<'a> {
     fn backlog_of_demand(&self, waiting_s: f64) -> f64 {
         let deferred = self.batch.as_ref().filter(|batch| batch.own_replicas == 0).map_or(0.0, |batch| {
             let allowed_wait_s = self.settings.target_s(Class::Batch).0;
-            batch.work_s / autoscaler::batch_catch_up_s(allowed_wait_s, self.model.grid.look_s())
+            batch.work_s / autoscaler::batch_catch_up_s(allowed_wait_s, self.model.grid.poll_s())
         });
         waiting_s * self.settings.autoscaler.catch_up_per_s() + deferred
     }
@@ -320,7 +320,7 @@ impl<'a> Run<'a> {
         let (drain_s, on_burst) =
             (self.model.curves[step.kind].drain_s, self.gpus.held_s / step.work_s * self.on_burst);
         let stays_s = drain_s.min(spot.notice_s) * ratio(on_burst, self.burst.ready.into()).min(1.0);
-        let lost = self.burst.interrupt(spot.interruptions_per_s() * self.model.grid.look_s(), stays_s);
+        let lost = self.burst.interrupt(spot.interruptions_per_s() * self.model.grid.poll_s(), stays_s);
         let unfinished = libm::pow(1.0 - ratio(spot.notice_s, drain_s).min(1.0), 3.0);
         self.gpus.hand_over(self.on_burst * lost * (1.0 - unfinished));
         self.tally.classes[0].missed += on_burst * lost * unfinished * (1.0 - step.batch_share);

@@ -8,9 +8,8 @@ use super::{
 use crate::engine::{
     scenario::Settings,
     serving::{
-        autoscaler::{TokenMetric, Tokens, Trend, Window},
+        autoscaler::{TokenRate, Tokens, Trend},
         hardware::Capacity,
-        settings::Metric,
     },
     stats::ratio,
 };
@@ -18,17 +17,14 @@ use crate::engine::{
 #[derive(Debug)]
 pub struct ServedTokens<'a> {
     model: &'a Model,
-    metric: TokenMetric,
-    window: Window,
+    rate: TokenRate,
     pub trend: Trend,
     /// The part of a running request's weighted tokens that is still to come: half of its answer.
     unwritten_share: f64,
-    /// What a waiting request adds to the need.
-    per_waiting: f64,
-    /// Since the last look: the work that came, and the part of it that neither went on nor was lost.
+    /// Since the last poll: the work that came, and the part of it that neither went on nor was lost.
     offered_s: f64,
     kept_s: f64,
-    /// The work that the GPUs held and had not done at the last look.
+    /// The work that the GPUs held and had not done at the last poll.
     undone_s: f64,
     /// Work that came by chance and has not reached the counters yet. A lull makes it negative.
     surplus_s: f64,
@@ -37,23 +33,19 @@ pub struct ServedTokens<'a> {
 impl<'a> ServedTokens<'a> {
     /// As if they had always kept `need` replicas fully used. `None` if the autoscaler goes by something else.
     pub fn new(settings: &Settings, model: &'a Model, need: f64) -> Option<Self> {
-        let (scaling, mix, look_s) = (&settings.autoscaler, model.workload.need.mix, model.grid.look_s());
-        (scaling.metric == Metric::Tokens).then(|| {
-            let capacity = Capacity::new(&settings.deployment, settings.target.tpot_ms);
-            let (metric, request) = (TokenMetric::new(scaling, &capacity, mix), Tokens::of(&mix));
-            let answer = Tokens { read: 0.0, ..request };
-            Self {
-                model,
-                metric,
-                window: Window::new(scaling, look_s, need),
-                trend: Trend::new(scaling, look_s, settings.fleet.provisioning_s(), need),
-                unwritten_share: 0.5 * ratio(metric.weigh(answer), metric.weigh(request)),
-                per_waiting: metric.replica_s(request) * scaling.catch_up_per_s(),
-                offered_s: 0.0,
-                kept_s: 0.0,
-                undone_s: 0.0,
-                surplus_s: 0.0,
-            }
+        let (scaling, mix, poll_s) = (&settings.autoscaler, model.workload.need.mix, model.grid.poll_s());
+        let capacity = Capacity::new(&settings.deployment, settings.target.tpot_ms);
+        let (rate, request) = (TokenRate::new(scaling, &capacity, mix, poll_s, need)?, Tokens::of(&mix));
+        let answer = Tokens { read: 0.0, ..request };
+        Some(Self {
+            model,
+            trend: Trend::new(scaling, poll_s, settings.fleet.provisioning_s(), need),
+            unwritten_share: 0.5 * ratio(rate.metric.weigh(answer), rate.metric.weigh(request)),
+            rate,
+            offered_s: 0.0,
+            kept_s: 0.0,
+            undone_s: 0.0,
+            surplus_s: 0.0,
         })
     }
 
@@ -65,29 +57,32 @@ impl<'a> ServedTokens<'a> {
 
     /// The need and the backlog, in replicas. `waiting` is in requests.
     #[inline]
-    pub fn look(&mut self, gpus: &Gpus, ready: u32, step: &Step, surplus_s: f64, waiting: f64) -> (f64, f64) {
-        let (curve, look_s) = (&self.model.curves[step.kind], self.model.grid.look_s());
+    pub fn poll(&mut self, gpus: &Gpus, ready: u32, step: &Step, surplus_s: f64, waiting: f64) -> (f64, f64) {
+        let (curve, poll_s) = (&self.model.curves[step.kind], self.model.grid.poll_s());
         let running_s = gpus.held_s - gpus.waiting_s;
         let undone_s = gpus.waiting_s + self.unwritten_share * running_s;
         let batch = ratio(running_s / step.work_s, ready.into());
-        let done_at = |batch: f64| speed_at(curve, batch) * f64::from(ready) * look_s;
+        let done_at =
+            |requests_per_s: f64| requests_per_s / curve.requests_per_work_s * f64::from(ready) * poll_s;
         // Past full use the replicas write as fast as their batch allows, whatever arrives or ends.
         let is_past_full = batch > curve.useful_batch;
+        let most_s = done_at(curve.levels[curve.levels.len() - 1].requests_per_s);
         let done_s = match is_past_full {
-            true => done_at(batch),
-            false => (self.kept_s + self.undone_s - undone_s).min(done_at(f64::MAX)).max(0.0),
+            true => done_at(served_at(curve, batch)),
+            false => (self.kept_s + self.undone_s - undone_s).min(most_s).max(0.0),
         };
         // No token is counted twice, though the flow's requests may end later than their work is done.
         let to_do_s = (self.undone_s + self.kept_s).max(0.0);
         let done_s = done_s.min(to_do_s);
         let by_chance_s = match is_past_full || waiting > 0.0 || done_s <= 0.0 {
             true => 0.0,
-            false => self.pass_on(surplus_s, running_s / done_s * look_s, step),
+            false => self.pass_on(surplus_s, running_s / done_s * poll_s, step),
         };
         (self.offered_s, self.kept_s, self.undone_s) = (0.0, 0.0, to_do_s - done_s);
         let tokens = Tokens { read: step.read_tokens, written: step.request.output_tokens };
-        let counted_s = (done_s + by_chance_s).max(0.0) * self.metric.replica_s(tokens) / step.work_s;
-        (self.trend.expect(self.window.rate_with(counted_s)), waiting * self.per_waiting)
+        let counted_s = (done_s + by_chance_s).max(0.0) * self.rate.metric.replica_s(tokens) / step.work_s;
+        let (need, backlog) = self.rate.poll(counted_s, waiting);
+        (self.trend.expect(need), backlog)
     }
 
     /// Work that leaves with a released replica has not been done at that instant.
@@ -95,27 +90,27 @@ impl<'a> ServedTokens<'a> {
         self.undone_s -= self.unwritten_share * running_s;
     }
 
-    /// Takes in a look's surplus, and returns what the counters show of it and of earlier ones.
+    /// Takes in a poll's surplus, and returns what the counters show of it and of earlier ones.
     ///
     /// A surplus is written while its requests run, which take `service_s`. It also slows the others down, so the
     /// fuller the batch, the longer it takes to show. What the router sends on never does.
     #[inline]
     fn pass_on(&mut self, surplus_s: f64, service_s: f64, step: &Step) -> f64 {
-        let (alone, look_s) = (&self.model.curves[step.kind].levels[1], self.model.grid.look_s());
+        let (alone, poll_s) = (&self.model.curves[step.kind].levels[1], self.model.grid.poll_s());
         // A request is written evenly and then ends, which blurs about as much as a fading lag of half the length.
         let lag_s = 0.5 * self.unwritten_share * service_s * (service_s * alone.requests_per_s).max(1.0);
         let kept = if self.kept_s < self.offered_s { self.kept_s.max(0.0) / self.offered_s } else { 1.0 };
         self.surplus_s = (self.surplus_s + surplus_s) * kept * kept;
-        let shown_s = self.surplus_s * look_s / (look_s + lag_s);
+        let shown_s = self.surplus_s * poll_s / (poll_s + lag_s);
         self.surplus_s -= shown_s;
         shown_s
     }
 }
 
-/// The work that a replica does in a second at a batch.
-fn speed_at(curve: &Curve, batch: f64) -> f64 {
+/// The requests that a replica serves in a second at a batch.
+fn served_at(curve: &Curve, batch: f64) -> f64 {
     let above = curve.levels.partition_point(|level| level.batch < batch).clamp(1, curve.levels.len() - 1);
     let (low, high) = (&curve.levels[above - 1], &curve.levels[above]);
     let along = ratio(batch - low.batch, high.batch - low.batch).min(1.0);
-    (low.requests_per_s + along * (high.requests_per_s - low.requests_per_s)) / curve.requests_per_work_s
+    low.requests_per_s + along * (high.requests_per_s - low.requests_per_s)
 }

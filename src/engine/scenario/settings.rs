@@ -78,6 +78,12 @@ impl Fleet {
         ]
     }
 
+    /// Whether each pool has a count or a percentile.
+    pub fn fixes_both_pools(&self) -> bool {
+        (self.reserved_replicas.is_some() || self.reserved_percentile.is_some())
+            && (self.max_burst_replicas.is_some() || self.burst_percentile.is_some())
+    }
+
     /// The safety factor, once, and then up to a whole replica.
     pub fn replicas_for(&self, need: f64) -> u32 {
         whole_replicas(need * self.safety_factor)

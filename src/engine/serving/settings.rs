@@ -108,8 +108,8 @@ section! {
         catch_up_s: f64 = 300.0 => Param::number("Clear a queue in", "s", 0.0, 86_400.0).slider(0.0, 900.0);
         /// While load is rising, ask now for what its trend will need once the replicas are ready. Kubernetes does not.
         look_ahead: bool = false => Param::flag("Scale ahead of need");
-        /// How often it looks.
-        interval_s: f64 = 15.0 => Param::number("Looks every", "s", 5.0, 3600.0).log_slider(5.0, 600.0);
+        /// How often it reads its metric.
+        interval_s: f64 = 15.0 => Param::number("Polls every", "s", 5.0, 3600.0).log_slider(5.0, 600.0);
         /// It does nothing while the metric is within this part of its target. By demand, it ignores a change in the burst fleet of this part or less.
         tolerance: f64 = 0.1 => Param::share("Ignores changes up to", 0.0, 0.5);
         /// A replica stops only once it has not been wanted for this long: the stabilisation window. Left out: chosen with the fleet, or 5 minutes, and by demand at least the provisioning delay.
@@ -151,9 +151,9 @@ impl Autoscaler {
         self.min_replicas.max((self.metric == Metric::Tokens).into())
     }
 
-    /// The averaging window, as a whole number of looks.
-    pub fn looks_averaged(&self, look_s: f64) -> usize {
-        (self.window_s / look_s).round().max(1.0) as usize
+    /// The averaging window, as a whole number of polls.
+    pub fn polls_averaged(&self, poll_s: f64) -> usize {
+        (self.window_s / poll_s).round().max(1.0) as usize
     }
 
     /// The part of the waiting work that is added to the metric each second.

@@ -1,6 +1,6 @@
 //! A provider as its client meets it: its units first, then refusals, retries and a client-side queue.
 
-use super::{Cause, Request, Served, System, line::Line, report::ProviderReport};
+use super::{Cause, Request, Served, System, queue::Queue, report::ProviderReport};
 use crate::engine::{
     demand::Load,
     random::Random,
@@ -18,7 +18,7 @@ pub(super) struct Api {
     outage_s: (f64, f64),
     measured_from_s: f64,
     /// The client-side queue.
-    pub line: Line,
+    pub queue: Queue,
     /// What keeps the last request that was tried from being sent.
     pub blocked_by: Cause,
     report: ProviderReport,
@@ -42,7 +42,7 @@ impl Api {
             passes_on: !provider.sells_tokens() && has_way_on,
             outage_s: outage_s.map_or((0.0, 0.0), |range_s| system.local(range_s)),
             measured_from_s: system.measured_s().0,
-            line: Line::new(system),
+            queue: Queue::new(system),
             blocked_by: Cause::ProviderOutage,
             report: ProviderReport { name: provider.name.clone(), ..ProviderReport::default() },
         }

@@ -48,7 +48,7 @@ pub fn load_test(model: &ReplicaModel, requests: &[Request], concurrency: Option
             }
         } else if let Some((id, request)) = unsent.next_if(|_| send_s.is_finite()) {
             free_from_s.pop_front();
-            replica.submit(Request { id, arrival_s: send_s, ..*request }, send_s);
+            replica.submit(&Request { id, arrival_s: send_s, ..*request }, send_s);
         } else {
             return timings;
         }

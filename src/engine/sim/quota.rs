@@ -21,6 +21,10 @@ impl Quotas {
         Self { tenants: tenants.collect(), waits: system.settings.tenancy.over_quota == OverQuota::Wait }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.tenants.is_empty()
+    }
+
     /// When a request may go on, behind its tenant's earlier ones; `None` if it is refused.
     #[inline(always)]
     pub fn release_s(&mut self, request: &Request, now_s: f64, deadline_s: f64) -> Option<f64> {

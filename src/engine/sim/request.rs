@@ -29,6 +29,7 @@ pub struct Request {
 
 impl Request {
     /// An interactive request that stands alone and has nothing cached.
+    #[inline(always)]
     pub fn new(arrival_s: f64, input_tokens: u32, output_tokens: u32) -> Self {
         Self {
             arrival_s,

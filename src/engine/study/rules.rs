@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
+    confirm::judge,
     evaluator::{Evaluator, Outcome},
     runner::Runner,
 };
@@ -42,7 +43,12 @@ pub async fn rules_of_thumb(
         let fleet = FleetSize { provisioned: plan.design.fleet.provisioned, ..fleet };
         let design =
             if fleet == plan.design.fleet { plan.design } else { Design::new(evaluator.settings(), fleet) };
-        found.push((rule, evaluator.outcome(&design)));
+        // A rough flow passes no fleet, however large, so there the simulator has to say.
+        let outcome = match evaluator.flow.is_rough() {
+            true => judge(evaluator, &design, runner).await,
+            false => evaluator.outcome(&design),
+        };
+        found.push((rule, outcome));
     }
     found
 }

@@ -133,13 +133,8 @@ pub fn steps(workload: &Workload, size: FleetSize) -> Vec<SizingStep> {
     let percentile = fleet.percentiles_in_use().into_iter().flatten().reduce(f64::max);
     let peak = percentile
         .map_or(need.max(), |percentile| if percentile > 0.0 { need.percentile(percentile) } else { 0.0 });
-    let is_open = [
-        (fleet.reserved_replicas, fleet.reserved_percentile),
-        (fleet.max_burst_replicas, fleet.burst_percentile),
-    ]
-    .contains(&(None, None));
     let last = match fleet.reserved_replicas.or(fleet.max_burst_replicas) {
-        _ if is_open => Reason::Search,
+        _ if !fleet.fixes_both_pools() => Reason::Search,
         Some(_) => Reason::FixedCounts,
         None => Reason::SparesAndNodes,
     };

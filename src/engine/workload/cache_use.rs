@@ -95,8 +95,9 @@ fn mean_gap_s(sharing: &Sharing, kept_s: f64) -> f64 {
 
 /// The scenario's own. Where it gives none, a fleet that it fixes is routed by load, and one that it leaves open by `best`.
 pub(super) fn replica_by(settings: &Settings, best: ReplicaBy) -> ReplicaBy {
-    let fleet = &settings.fleet;
-    let is_fixed = (fleet.reserved_replicas.is_some() || fleet.reserved_percentile.is_some())
-        && (fleet.max_burst_replicas.is_some() || fleet.burst_percentile.is_some());
-    settings.router.replica_by.unwrap_or(if is_fixed { ReplicaBy::LeastLoaded } else { best })
+    settings.router.replica_by.unwrap_or(if settings.fleet.fixes_both_pools() {
+        ReplicaBy::LeastLoaded
+    } else {
+        best
+    })
 }

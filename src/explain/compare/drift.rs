@@ -84,12 +84,14 @@ fn plan_figures(workload: &Workload, outcome: &Outcome) -> Vec<Headline> {
 fn demand_figures(workload: &Workload) -> Vec<Headline> {
     let (day, minutes) = (daily_load(workload), f64::from(workload.windows.timeline.step_s) / 60.0);
     let tokens = Ranked::new(workload.windows.counted_loads().map(|load| load.tokens() / minutes));
+    let on_gpus = workload.need.cache.as_ref().map(|_| workload.need.mix.cached_share());
+    let cached_share = on_gpus.unwrap_or(ratio(day.cached_input_tokens, day.input_tokens));
     vec![
         Headline::new("Requests a day", Measure::Amount, day.requests),
         Headline::new("Tokens a day", Measure::Amount, day.tokens()),
         Headline::new("Prompt tokens a request", Measure::Amount, ratio(day.input_tokens, day.requests)),
         Headline::new("Answer tokens a request", Measure::Amount, ratio(day.output_tokens, day.requests)),
-        Headline::new("Prompts cached", Measure::Share, ratio(day.cached_input_tokens, day.input_tokens)),
+        Headline::new("Prompts cached", Measure::Share, cached_share),
         Headline::new("Tokens a minute at P95", Measure::Amount, tokens.percentile(95.0)),
         Headline::new("Peak over mean", Measure::Times, workload.windows.peak_over_mean()),
     ]

@@ -75,7 +75,7 @@ pub fn file(workload: &Workload, design: &Design) -> Option<File> {
 fn prometheus(workload: &Workload, design: &Design) -> Value {
     let (settings, rules, mix) = (workload.settings(), &workload.settings().autoscaler, workload.need.mix);
     let metric = TokenMetric::new(rules, &Capacity::new(&settings.deployment, settings.target.tpot_ms), mix);
-    let window_s = rules.looks_averaged(rules.interval_s) as f64 * rules.interval_s;
+    let window_s = rules.polls_averaged(rules.interval_s) as f64 * rules.interval_s;
     let mut query = promql::weighted_tokens_per_s(&metric, window_s);
     let per_waiting = metric.weigh(Tokens::of(&mix)) * rules.catch_up_per_s();
     if per_waiting > 0.0 {

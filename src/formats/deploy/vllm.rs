@@ -4,7 +4,7 @@ use super::file::{File, served_name};
 use crate::engine::{
     design::Design,
     scenario::Settings,
-    serving::hardware::{Source, Specs},
+    serving::hardware::{Specs, SpeedSource},
     words,
 };
 
@@ -15,7 +15,7 @@ pub fn file(settings: &Settings, design: &Design) -> Option<File> {
         return None;
     }
     let (deployment, model) = (&settings.deployment, settings.deployment.model());
-    let specs = if let Source::Specs(specs) = deployment.source() { Some(specs) } else { None };
+    let specs = if let SpeedSource::Specs(specs) = deployment.source() { Some(specs) } else { None };
     // Each running request takes a token of the step's budget, and vLLM refuses a batch limit above it.
     let batch = model.max_batch.min(model.step_token_budget);
     let mut args = vec![format!("--served-model-name {}", served_name(settings))];
@@ -41,6 +41,12 @@ pub fn file(settings: &Settings, design: &Design) -> Option<File> {
         notes.push(format!(
             "KV memory follows from the hardware. The plan needs {} tokens: check that against the size that vLLM logs at its start.",
             words::count(model.kv_tokens as f64)
+        ));
+    }
+    if let Some(node) = settings.fleet.gpus_per_node.filter(|node| *node < deployment.gpus()) {
+        notes.push(format!(
+            "A replica spans {} nodes. Start vLLM on each, joined as in its guide to distributed serving. If the benchmark ran a pipeline across them, split the parallel sizes as it did.",
+            deployment.gpus().div_ceil(node)
         ));
     }
     let own = settings.tenancy.batch_replicas.min(design.fleet.reserved_replicas);

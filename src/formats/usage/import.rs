@@ -69,7 +69,7 @@ pub fn read(inputs: Vec<Input>, options: Options) -> Result<Imported, UsageError
 }
 
 /// A file, or one sheet of a workbook.
-struct Source {
+struct InputPart {
     file: usize,
     name: String,
     sheet: Option<Rc<[u8]>>,
@@ -77,14 +77,14 @@ struct Source {
 }
 
 struct Open {
-    source: Source,
+    part: InputPart,
     rows: Box<dyn Rows>,
     reader: FileReader,
 }
 
 pub struct Import {
     inputs: Vec<Input>,
-    waiting: VecDeque<Source>,
+    waiting: VecDeque<InputPart>,
     open: Option<Box<Open>>,
     collected: Collected,
     /// The name and text of the last list of customers among the files.
@@ -95,13 +95,13 @@ pub struct Import {
 
 impl Import {
     pub fn new(inputs: Vec<Input>, options: Options) -> Self {
-        let source = |(file, input): (usize, &Input)| Source {
+        let part = |(file, input): (usize, &Input)| InputPart {
             file,
             name: input.name.clone(),
             sheet: None,
             lessons: Lessons { mapping: input.mapping.clone(), proven: None },
         };
-        let waiting = inputs.iter().enumerate().map(source).collect();
+        let waiting = inputs.iter().enumerate().map(part).collect();
         Self {
             inputs,
             waiting,
@@ -127,11 +127,11 @@ impl Import {
                 Ok(true) => self.open = Some(open),
                 Ok(false) => self.end(*open)?,
                 Err(problem) => {
-                    return Err(problem.of_file(&open.source.name, Some(open.reader.report.preview)));
+                    return Err(problem.of_file(&open.part.name, Some(open.reader.report.preview)));
                 }
             }
-        } else if let Some(source) = self.waiting.pop_front() {
-            self.begin(source)?;
+        } else if let Some(part) = self.waiting.pop_front() {
+            self.begin(part)?;
         }
         Ok(self.open.is_some() || !self.waiting.is_empty())
     }
@@ -151,19 +151,19 @@ impl Import {
         Ok(Imported { usage, report })
     }
 
-    fn content(&self, source: &Source) -> Result<Content, TextError> {
-        if let Some(csv) = &source.sheet {
+    fn content(&self, part: &InputPart) -> Result<Content, TextError> {
+        if let Some(csv) = &part.sheet {
             return Ok(Content::Text(Box::new(Cursor::new(csv.clone()))));
         }
         self.position.1.set(0);
         text::open(Box::new(Counted {
-            reader: (self.inputs[source.file].open)()?,
+            reader: (self.inputs[part.file].open)()?,
             bytes: self.position.1.clone(),
         }))
     }
 
-    fn rows(&self, source: &Source, reshape: Option<&Reshape>) -> Result<Box<dyn Rows>, Problem> {
-        match self.content(source)? {
+    fn rows(&self, part: &InputPart, reshape: Option<&Reshape>) -> Result<Box<dyn Rows>, Problem> {
+        match self.content(part)? {
             Content::Text(text) => rows::open(text, reshape),
             Content::Workbook(_) => {
                 Err(Problem::Refused("changed while it was being read. Open it again.".to_owned()))
@@ -171,18 +171,17 @@ impl Import {
         }
     }
 
-    fn begin(&mut self, source: Source) -> Result<(), UsageError> {
-        self.position.0 = source.file;
-        let refuse = |problem: Problem| problem.of_file(&source.name, None);
-        let text = match self.content(&source).map_err(|error| refuse(error.into()))? {
+    fn begin(&mut self, part: InputPart) -> Result<(), UsageError> {
+        self.position.0 = part.file;
+        let refuse = |problem: Problem| problem.of_file(&part.name, None);
+        let text = match self.content(&part).map_err(|error| refuse(error.into()))? {
             Content::Text(text) => text,
             Content::Workbook(bytes) => {
-                return self
-                    .queue_sheets(&source, text::sheets(&bytes).map_err(|error| refuse(error.into()))?);
+                return self.queue_sheets(&part, text::sheets(&bytes).map_err(|error| refuse(error.into()))?);
             }
         };
-        let Some(text) = self.unless_list(&source, text).map_err(refuse)? else { return Ok(()) };
-        let (schema, reshape) = match self.schema(&source, text) {
+        let Some(text) = self.unless_list(&part, text).map_err(refuse)? else { return Ok(()) };
+        let (schema, reshape) = match self.schema(&part, text) {
             Err(error) if error.has_no_rows && self.inputs.len() > 1 => {
                 self.collected.report.remarks.warnings.push(error.message);
                 return Ok(());
@@ -190,29 +189,29 @@ impl Import {
             result => result?,
         };
         let report = FileReport {
-            name: source.name.clone(),
+            name: part.name.clone(),
             layout: schema.sample.layout.map(|layout| layout.name.to_owned()),
             columns: schema.describe(),
             remarks: schema.remarks.clone(),
-            preview: Preview { file: source.file, name: source.name.clone(), ..schema.preview() },
+            preview: Preview { file: part.file, name: part.name.clone(), ..schema.preview() },
             ..FileReport::default()
         };
-        let rows = self.rows(&source, reshape.as_ref()).map_err(refuse)?;
-        let reader = FileReader::new(schema, report, source.lessons.proven.clone(), &self.collected.store);
-        self.open = Some(Box::new(Open { source, rows, reader }));
+        let rows = self.rows(&part, reshape.as_ref()).map_err(refuse)?;
+        let reader = FileReader::new(schema, report, part.lessons.proven.clone(), &self.collected.store);
+        self.open = Some(Box::new(Open { part, rows, reader }));
         Ok(())
     }
 
     /// Keeps a list of customers for the end, and gives any other text back whole.
     fn unless_list(
         &mut self,
-        source: &Source,
+        part: &InputPart,
         mut text: Box<dyn Read>,
     ) -> Result<Option<Box<dyn Read>>, Problem> {
         let mut head = Vec::new();
         // Reading on meets the same fault again, where what came before it is made use of.
         _ = text.by_ref().take(customer_list::HEAD_BYTES).read_to_end(&mut head);
-        if !customer_list::recognises(&head, &source.lessons.mapping) {
+        if !customer_list::recognises(&head, &part.lessons.mapping) {
             return Ok(Some(Box::new(Cursor::new(head).chain(text))));
         }
         if text.take(customer_list::MAX_BYTES).read_to_end(&mut head)? as u64 == customer_list::MAX_BYTES {
@@ -220,43 +219,41 @@ impl Import {
                 "lists over 64 MB of customers. Keep only customer, plan and revenue.".to_owned(),
             ));
         }
-        let list = (source.name.clone(), String::from_utf8_lossy(&head).into_owned());
+        let list = (part.name.clone(), String::from_utf8_lossy(&head).into_owned());
         if let Some((earlier, _)) = self.list.replace(list) {
-            let note =
-                format!("{} takes the place of the earlier list of customers, {earlier}.", source.name);
+            let note = format!("{} takes the place of the earlier list of customers, {earlier}.", part.name);
             self.collected.report.remarks.warnings.push(note);
         }
         Ok(None)
     }
 
-    fn schema(&self, source: &Source, text: Box<dyn Read>) -> Result<(Schema, Option<Reshape>), UsageError> {
-        let refuse = |problem: Problem| problem.of_file(&source.name, None);
+    fn schema(&self, part: &InputPart, text: Box<dyn Read>) -> Result<(Schema, Option<Reshape>), UsageError> {
+        let refuse = |problem: Problem| problem.of_file(&part.name, None);
         let mut sample =
             rows::open(text, None).and_then(|mut rows| Sample::take(&mut *rows)).map_err(refuse)?;
         let reshape = sample.reshape();
         if reshape.is_some() {
             sample = self
-                .rows(source, reshape.as_ref())
+                .rows(part, reshape.as_ref())
                 .and_then(|mut rows| Sample::take(&mut *rows))
                 .map_err(refuse)?;
         }
-        let (sample, mapping) = (Rc::new(sample), &source.lessons.mapping);
-        let schema = Schema::find(
-            &source.name,
-            sample.clone(),
-            mapping,
-            self.inputs.len() == 1 && source.sheet.is_none(),
-        )
-        .map_err(|problem| {
-            let preview =
-                Preview { file: source.file, name: source.name.clone(), ..schema::preview(&sample, mapping) };
-            problem.of_file(&source.name, Some(preview))
-        })?;
+        let (sample, mapping) = (Rc::new(sample), &part.lessons.mapping);
+        let schema =
+            Schema::find(&part.name, sample.clone(), mapping, self.inputs.len() == 1 && part.sheet.is_none())
+                .map_err(|problem| {
+                    let preview = Preview {
+                        file: part.file,
+                        name: part.name.clone(),
+                        ..schema::preview(&sample, mapping)
+                    };
+                    problem.of_file(&part.name, Some(preview))
+                })?;
         Ok((schema, reshape))
     }
 
     /// Of a workbook, the largest sheet that holds usage is read, and every sheet with the same columns.
-    fn queue_sheets(&mut self, workbook: &Source, mut sheets: Vec<Sheet>) -> Result<(), UsageError> {
+    fn queue_sheets(&mut self, workbook: &InputPart, mut sheets: Vec<Sheet>) -> Result<(), UsageError> {
         sheets.sort_by_key(|sheet| std::cmp::Reverse(sheet.csv.len()));
         let is_alone = sheets.len() == 1;
         let (mut wanted, mut first_error, mut unread) = (None, None, Vec::new());
@@ -264,20 +261,19 @@ impl Import {
             let name =
                 if is_alone { workbook.name.clone() } else { format!("{} ({})", workbook.name, sheet.name) };
             let csv: Rc<[u8]> = sheet.csv.into();
-            let source = Source {
+            let part = InputPart {
                 file: workbook.file,
                 name,
                 sheet: Some(csv.clone()),
                 lessons: workbook.lessons.clone(),
             };
-            let text = self.unless_list(&source, Box::new(Cursor::new(csv)));
-            let Some(text) = text.map_err(|problem| problem.of_file(&source.name, None))? else { continue };
-            match self.schema(&source, text).map(|(schema, _)| (schema.roles.has_counts(), schema.describe()))
-            {
+            let text = self.unless_list(&part, Box::new(Cursor::new(csv)));
+            let Some(text) = text.map_err(|problem| problem.of_file(&part.name, None))? else { continue };
+            match self.schema(&part, text).map(|(schema, _)| (schema.roles.has_counts(), schema.describe())) {
                 Ok((has_counts, columns))
                     if (has_counts || is_alone) && *wanted.get_or_insert(columns.clone()) == columns =>
                 {
-                    self.waiting.push_front(source)
+                    self.waiting.push_front(part)
                 }
                 result => {
                     first_error = first_error.or(result.err());
@@ -313,16 +309,16 @@ impl Import {
         Ok(false)
     }
 
-    fn end(&mut self, Open { mut source, rows, mut reader }: Open) -> Result<(), UsageError> {
-        if reader.learn(&mut source.lessons) {
+    fn end(&mut self, Open { mut part, rows, mut reader }: Open) -> Result<(), UsageError> {
+        if reader.learn(&mut part.lessons) {
             self.collected.store.log.drop_file();
-            self.waiting.push_front(source);
+            self.waiting.push_front(part);
             return Ok(());
         }
         let (preview, order_was_chosen) =
-            (reader.report.preview.clone(), self.inputs[source.file].mapping.date_order.is_some());
+            (reader.report.preview.clone(), self.inputs[part.file].mapping.date_order.is_some());
         let file = reader.finish(&mut self.collected.store, order_was_chosen);
         let ended = file.and_then(|file| self.collected.end_file(file, rows.facts().pages));
-        ended.map_err(|problem| problem.of_file(&source.name, Some(preview)))
+        ended.map_err(|problem| problem.of_file(&part.name, Some(preview)))
     }
 }

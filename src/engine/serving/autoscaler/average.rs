@@ -1,4 +1,4 @@
-//! How a metric is averaged between looks, and its trend.
+//! How a metric is averaged between polls, and its trend.
 
 use crate::engine::serving::settings::{Autoscaler, Metric};
 
@@ -7,24 +7,24 @@ const RECENT_S: f64 = 30.0;
 /// The trend is taken against the average over about this long.
 pub const TREND_S: f64 = 1_800.0;
 
-/// A counter's rate over the last few looks, as Prometheus's `rate` gives it.
+/// A counter's rate over the last few polls, as Prometheus's `rate` gives it.
 #[derive(Debug, Clone)]
 pub struct Window {
-    /// What each look added. The oldest is at `next`.
+    /// What each poll added. The oldest is at `next`.
     amounts: Vec<f64>,
     next: usize,
     sum: f64,
-    look_s: f64,
+    poll_s: f64,
 }
 
 impl Window {
     /// As if the rate had always been `per_s`.
-    pub fn new(settings: &Autoscaler, look_s: f64, per_s: f64) -> Self {
-        let amounts = vec![per_s * look_s; settings.looks_averaged(look_s)];
-        Self { sum: amounts.iter().sum(), amounts, next: 0, look_s }
+    pub fn new(settings: &Autoscaler, poll_s: f64, per_s: f64) -> Self {
+        let amounts = vec![per_s * poll_s; settings.polls_averaged(poll_s)];
+        Self { sum: amounts.iter().sum(), amounts, next: 0, poll_s }
     }
 
-    /// Takes in what the counter gained since the last look, and returns the rate.
+    /// Takes in what the counter gained since the last poll, and returns the rate.
     #[inline]
     pub fn rate_with(&mut self, amount: f64) -> f64 {
         self.sum += amount - std::mem::replace(&mut self.amounts[self.next], amount);
@@ -33,11 +33,11 @@ impl Window {
             // Adding up anew keeps rounding errors from gathering.
             (self.next, self.sum) = (0, self.amounts.iter().sum());
         }
-        self.sum.max(0.0) / (self.amounts.len() as f64 * self.look_s)
+        self.sum.max(0.0) / (self.amounts.len() as f64 * self.poll_s)
     }
 }
 
-/// The fading average of the demand that is kept from one look to the next.
+/// The fading average of the demand that is kept from one poll to the next.
 #[derive(Debug, Clone, Copy)]
 pub struct Averaging {
     weight: f64,

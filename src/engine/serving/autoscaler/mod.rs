@@ -8,9 +8,9 @@ mod scaler;
 mod tokens;
 
 pub use self::{
-    average::{Averaging, TREND_S, Trend, Window},
+    average::{Averaging, TREND_S, Trend},
     scaler::{Scaler, Scaling},
-    tokens::{TokenMetric, Tokens},
+    tokens::{TokenMetric, TokenRate, Tokens},
 };
 use super::settings::Prewarm;
 use crate::engine::demand::day::{DAY_S, HOUR_S};

@@ -86,7 +86,7 @@ impl Scaler {
 
     /// The count to have from now on. The need and the backlog are in replicas, and `size` is what the pool has.
     #[inline]
-    pub fn look(
+    pub fn poll(
         &mut self,
         now_s: f64,
         (need, backlog): (f64, f64),

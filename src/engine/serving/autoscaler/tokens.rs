@@ -1,9 +1,10 @@
 //! The metric that vLLM's counters give: tokens read and written, weighted by the replica time that each takes.
 
+use super::average::Window;
 use crate::engine::{
     serving::{
         hardware::{Capacity, Mix},
-        settings::Autoscaler,
+        settings::{Autoscaler, Metric},
     },
     stats::ratio,
 };
@@ -74,5 +75,31 @@ impl TokenMetric {
     #[inline]
     pub fn replica_s(&self, tokens: Tokens) -> f64 {
         self.weigh(tokens) / self.replica_tokens_per_s
+    }
+}
+
+/// The metric as the autoscaler's query gives it: a rate over a window, and the requests that wait.
+#[derive(Debug, Clone)]
+pub struct TokenRate {
+    pub metric: TokenMetric,
+    window: Window,
+    /// What a waiting request adds to the need.
+    per_waiting: f64,
+}
+
+impl TokenRate {
+    /// As if `need` replicas had always been fully used. `None` if the autoscaler goes by something else.
+    pub fn new(settings: &Autoscaler, capacity: &Capacity, mix: Mix, poll_s: f64, need: f64) -> Option<Self> {
+        (settings.metric == Metric::Tokens).then(|| {
+            let metric = TokenMetric::new(settings, capacity, mix);
+            let per_waiting = metric.replica_s(Tokens::of(&mix)) * settings.catch_up_per_s();
+            Self { metric, window: Window::new(settings, poll_s, need), per_waiting }
+        })
+    }
+
+    /// The need and the backlog in replicas, given the replica time that the tokens since the last poll stand for.
+    #[inline]
+    pub fn poll(&mut self, counted_s: f64, waiting_requests: f64) -> (f64, f64) {
+        (self.window.rate_with(counted_s), waiting_requests * self.per_waiting)
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Deployment, Mix, ReplicaModel, StepCost, deployment::Source};
+use super::{Deployment, Mix, ReplicaModel, StepCost, deployment::SpeedSource};
 
 /// A step cost of nothing would give a capacity without end.
 const SHORTEST_STEP_MS: f64 = 1e-6;
@@ -65,7 +65,7 @@ pub struct Capacity {
 
 impl Capacity {
     pub fn new(deployment: &Deployment, tpot_ms: f64) -> Self {
-        let free_tokens = if matches!(deployment.source(), Source::Flat(_)) { 0.0 } else { 1.0 };
+        let free_tokens = if matches!(deployment.source(), SpeedSource::Flat(_)) { 0.0 } else { 1.0 };
         Self { model: deployment.model(), tpot_ms, free_tokens }
     }
 

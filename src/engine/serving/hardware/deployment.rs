@@ -36,7 +36,7 @@ impl Provenance {
 
 /// The table that gives the step cost.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum SpeedSource<'a> {
     Flat(&'a FlatRate),
     Specs(&'a Specs),
     Steps(StepCost),
@@ -47,11 +47,11 @@ impl Deployment {
     pub const DEFAULT_MAX_BATCH: u32 = 256;
     pub const DEFAULT_STEP_TOKEN_BUDGET: u32 = 8192;
 
-    pub fn source(&self) -> Source<'_> {
+    pub fn source(&self) -> SpeedSource<'_> {
         match (self.step_ms, &self.flat, &self.specs) {
-            (None, Some(flat), _) => Source::Flat(flat),
-            (None, None, Some(specs)) => Source::Specs(specs),
-            (step_ms, ..) => Source::Steps(step_ms.unwrap_or_default()),
+            (None, Some(flat), _) => SpeedSource::Flat(flat),
+            (None, None, Some(specs)) => SpeedSource::Specs(specs),
+            (step_ms, ..) => SpeedSource::Steps(step_ms.unwrap_or_default()),
         }
     }
 
@@ -86,7 +86,7 @@ impl Deployment {
     /// GPUs in one replica.
     pub fn gpus(&self) -> u32 {
         self.gpus_per_replica.unwrap_or_else(|| match self.source() {
-            Source::Specs(specs) => specs.fewest_gpus(),
+            SpeedSource::Specs(specs) => specs.fewest_gpus(),
             _ => self.measured().map_or(1, |benchmark| benchmark.gpus),
         })
     }
@@ -95,9 +95,9 @@ impl Deployment {
         let gpus = f64::from(self.gpus());
         let measured = self.measured();
         let (step_ms, kv_tokens) = match self.source() {
-            Source::Flat(flat) => (flat.step_cost(gpus), None),
-            Source::Specs(specs) => (specs.step_cost(gpus), Some(specs.kv_tokens(gpus).max(1.0) as u64)),
-            Source::Steps(step_ms) => (step_ms, measured.and_then(|benchmark| benchmark.kv_tokens)),
+            SpeedSource::Flat(flat) => (flat.step_cost(gpus), None),
+            SpeedSource::Specs(specs) => (specs.step_cost(gpus), Some(specs.kv_tokens(gpus).max(1.0) as u64)),
+            SpeedSource::Steps(step_ms) => (step_ms, measured.and_then(|benchmark| benchmark.kv_tokens)),
         };
         let max_batch = self.max_batch.or(measured.and_then(|benchmark| benchmark.largest_batch));
         let budget = self.step_token_budget.or(measured.and_then(|benchmark| benchmark.step_token_budget));
@@ -129,7 +129,7 @@ impl Deployment {
 
     pub fn provenance(&self) -> Provenance {
         match (self.source(), self.measured()) {
-            (Source::Specs(_), _) => Provenance::Estimated,
+            (SpeedSource::Specs(_), _) => Provenance::Estimated,
             (_, Some(benchmark)) if !benchmark.edited => Provenance::Fitted,
             _ => Provenance::Typed,
         }
@@ -154,7 +154,7 @@ impl Deployment {
     /// The served model's and the GPU's names; empty where unknown.
     fn names(&self) -> (&str, &str) {
         match (self.source(), self.measured()) {
-            (Source::Specs(specs), _) => (&specs.model, &specs.gpu),
+            (SpeedSource::Specs(specs), _) => (&specs.model, &specs.gpu),
             (_, Some(benchmark)) => (&benchmark.model, &benchmark.gpu),
             _ => ("", ""),
         }

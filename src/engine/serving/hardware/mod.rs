@@ -13,7 +13,7 @@ mod unmeasured;
 
 pub use benchmark::{Benchmark, MeasuredPoint, MeasuredRange, Runs};
 pub use capacity::{Bound, Capacity, OperatingPoint};
-pub use deployment::{Provenance, Source};
+pub use deployment::{Provenance, SpeedSource};
 pub use mix::Mix;
 pub use model::{ReplicaModel, StepCost};
 pub use settings::Deployment;

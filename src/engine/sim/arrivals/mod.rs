@@ -2,7 +2,7 @@
 
 mod lanes;
 mod replay;
-mod source;
+mod sampler;
 mod synthetic;
 
 use self::{replay::Replay, synthetic::Synthetic};
@@ -29,17 +29,27 @@ impl Arrivals {
         self.next_s
     }
 
+    /// The request that arrives at [`Self::next_s`].
     #[inline(always)]
-    pub fn pop(&mut self, system: &System) -> Request {
+    pub fn first(&self) -> &Request {
+        match &self.replay {
+            Some(replay) if replay.next_s() == self.next_s => replay.first(),
+            _ => self.synthetic.first(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn move_on(&mut self, system: &System) {
         let Some(replay) = &mut self.replay else {
-            let request = self.synthetic.pop(system);
-            self.next_s = self.synthetic.next_s();
-            return request;
+            self.synthetic.move_on(system);
+            return self.next_s = self.synthetic.next_s();
         };
-        let is_replayed = replay.next_s() <= self.synthetic.next_s();
-        let request = if is_replayed { replay.pop(system) } else { self.synthetic.pop(system) };
+        if replay.next_s() == self.next_s {
+            replay.move_on(system)
+        } else {
+            self.synthetic.move_on(system)
+        }
         self.next_s = replay.next_s().min(self.synthetic.next_s());
-        request
     }
 
     /// The call that follows `call` in its task.

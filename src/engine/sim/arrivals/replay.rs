@@ -45,7 +45,7 @@ impl Replay {
             by_session: Random::new(system.settings.seed, Purpose::Sessions),
         };
         while replay.next_s() < system.start_s() {
-            replay.pop(system);
+            replay.move_on(system);
         }
         Some(replay)
     }
@@ -60,9 +60,14 @@ impl Replay {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, system: &System) -> Request {
+    pub fn first(&self) -> &Request {
+        &self.next
+    }
+
+    #[inline(never)]
+    pub fn move_on(&mut self, system: &System) {
         let following = self.following(system).filter(|request| request.arrival_s < self.originals.cut_off_s);
-        std::mem::replace(&mut self.next, following.unwrap_or(Request::new(f64::INFINITY, 0, 0)))
+        self.next = following.unwrap_or(Request::new(f64::INFINITY, 0, 0));
     }
 
     #[inline(always)]

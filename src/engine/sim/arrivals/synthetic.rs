@@ -1,6 +1,6 @@
 //! Poisson arrivals at a rate that follows the demand's steps and wanders within them.
 
-use super::source::Source;
+use super::sampler::{Draws, Sampler};
 use crate::engine::{
     demand::Spells,
     random::{Choice, Purpose, Random},
@@ -10,12 +10,14 @@ use crate::engine::{
 
 /// Arrivals are drawn afresh at least this often, so that a stretch soon falls in with the whole period's.
 const REDRAW_S: f64 = 300.0;
+/// So many requests are made at a time. The processor overlaps their logarithms, and the event loop waits for none.
+const BATCH: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct Synthetic {
-    sources: Vec<Source>,
-    source: Choice,
-    /// Each source's tasks in the current step.
+    samplers: Vec<Sampler>,
+    sampler: Choice,
+    /// Each sampler's tasks in the current step.
     tasks: Vec<f64>,
     /// The stream that a log replays. It is drawn only in steps for which the log has nothing to copy.
     replayed: Option<usize>,
@@ -26,7 +28,13 @@ pub(super) struct Synthetic {
     /// The rate is constant until then.
     steady_until_s: f64,
     mean_gap_s: f64,
-    next_s: f64,
+    /// The arrival after the batch. Once it is past `steady_until_s`, it is drawn again at the next rate.
+    drawn_s: f64,
+    /// For each request of the batch: its time, its sampler and its random numbers.
+    draws: Vec<(f64, usize, Draws)>,
+    batch: Vec<Request>,
+    /// How many of the batch have arrived.
+    taken: usize,
     /// Gives each piece of time its own `random`.
     seeded: Random,
     random: Random,
@@ -36,10 +44,10 @@ pub(super) struct Synthetic {
 impl Synthetic {
     pub fn new(system: &System, replayed: Option<usize>) -> Self {
         let demand = &system.demand;
-        let source = |(index, stream)| Source::new(system, index, stream);
+        let sampler = |(index, stream)| Sampler::new(system, index, stream);
         let mut synthetic = Self {
-            sources: demand.streams.iter().enumerate().map(source).collect(),
-            source: Choice::default(),
+            samplers: demand.streams.iter().enumerate().map(sampler).collect(),
+            sampler: Choice::default(),
             tasks: vec![0.0; demand.streams.len()],
             replayed,
             step: demand.timeline.step_at(system.stretch.warm_up_from_s),
@@ -48,36 +56,61 @@ impl Synthetic {
             spells: Spells::new(demand, system.bucket_s, system.origin_s(), system.settings.seed),
             steady_until_s: system.start_s(),
             mean_gap_s: f64::INFINITY,
-            next_s: f64::INFINITY,
+            drawn_s: f64::INFINITY,
+            draws: Vec::new(),
+            batch: Vec::new(),
+            taken: 0,
             seeded: Random::new(system.settings.seed, Purpose::Arrivals),
             random: Random::new(system.settings.seed, Purpose::Arrivals),
             later_calls: Random::new(system.settings.seed, Purpose::LaterCalls),
         };
         if demand.timeline.len > 0 {
             synthetic.enter_step(system);
-            synthetic.change_rate(system);
+            synthetic.make_batch(system);
         }
         synthetic
     }
 
     #[inline(always)]
     pub fn next_s(&self) -> f64 {
-        self.next_s
+        self.batch.get(self.taken).map_or(f64::INFINITY, |request| request.arrival_s)
     }
 
     #[inline(always)]
-    pub fn pop(&mut self, system: &System) -> Request {
-        let source = if self.sources.len() > 1 { self.source.pick(self.random.bits() as u32) } else { 0 };
-        let request = self.sources[source].first_call(self.next_s, &mut self.random);
-        self.next_s += self.random.exponential() * self.mean_gap_s;
-        if self.next_s >= self.steady_until_s {
+    pub fn first(&self) -> &Request {
+        &self.batch[self.taken]
+    }
+
+    #[inline(always)]
+    pub fn move_on(&mut self, system: &System) {
+        self.taken += 1;
+        if self.taken == self.batch.len() {
+            self.make_batch(system);
+        }
+    }
+
+    /// A batch ends where the rate changes, so that a task's later calls have the sizes of their own time.
+    #[inline(never)]
+    fn make_batch(&mut self, system: &System) {
+        if self.drawn_s >= self.steady_until_s {
             self.change_rate(system);
         }
-        request
+        let (mut time_s, mut random) = (self.drawn_s, self.random.clone());
+        while self.draws.len() < BATCH && time_s < self.steady_until_s {
+            let sampler = if self.samplers.len() > 1 { self.sampler.pick(random.bits() as u32) } else { 0 };
+            self.draws.push((time_s, sampler, self.samplers[sampler].draw(&mut random)));
+            time_s += random.exponential() * self.mean_gap_s;
+        }
+        (self.drawn_s, self.random, self.taken) = (time_s, random, 0);
+        self.batch.clear();
+        for (time_s, sampler, draws) in &self.draws {
+            self.batch.push(self.samplers[*sampler].first_call(*time_s, *draws));
+        }
+        self.draws.clear();
     }
 
     pub fn next_call(&mut self, call: &Request, finished_s: f64) -> Request {
-        self.sources[usize::from(call.stream)].next_call(call, finished_s, &mut self.later_calls)
+        self.samplers[usize::from(call.stream)].next_call(call, finished_s, &mut self.later_calls)
     }
 
     /// Moves on to the next arrival. Poisson arrivals have no memory, so each change of rate draws afresh.
@@ -103,12 +136,12 @@ impl Synthetic {
             let piece = (piece + system.origin_s() / REDRAW_S) as i64 as u64;
             self.random = self.seeded.at(self.step as u64).at(spell.number).at(piece);
             self.mean_gap_s = 1.0 / (self.tasks_per_s * spell.level);
-            self.next_s = now_s + self.random.exponential() * self.mean_gap_s;
-            if spell.level > 0.0 && self.next_s < self.steady_until_s {
+            self.drawn_s = now_s + self.random.exponential() * self.mean_gap_s;
+            if spell.level > 0.0 && self.drawn_s < self.steady_until_s {
                 return;
             }
         }
-        self.next_s = f64::INFINITY;
+        self.drawn_s = f64::INFINITY;
     }
 
     fn enter_step(&mut self, system: &System) {
@@ -118,12 +151,12 @@ impl Synthetic {
             self.tasks[index] = if is_logged && self.replayed == Some(index) {
                 0.0
             } else {
-                self.sources[index].enter(system, stream, step)
+                self.samplers[index].enter(system, stream, step)
             };
         }
         self.tasks_per_s =
             ratio(self.tasks.iter().sum::<f64>() * system.fraction, system.demand.covered_of_step_s(step));
-        self.source.set(self.tasks.iter().copied());
+        self.sampler.set(self.tasks.iter().copied());
         self.step_ends_s = demand.timeline.time_s(step + 1) - system.origin_s();
     }
 }

@@ -3,18 +3,16 @@
 mod balancer;
 mod homes;
 mod pool;
-mod served;
-mod tournament;
 mod traffic;
 
 pub(super) use self::pool::{Pool, PoolTotals};
-use self::{balancer::Balancer, served::ServedTokens, traffic::Traffic};
-use super::{Cause, Request, System, line::Line};
+use self::{balancer::Balancer, traffic::Traffic};
+use super::{Cause, Request, System, queue::Queue};
 use crate::engine::{
     demand::Class,
     serving::{
-        autoscaler::{self, Scaler, Trend},
-        hardware::{Bound, ReplicaModel},
+        autoscaler::{self, Scaler, TokenRate, Tokens, Trend},
+        hardware::{Bound, Capacity, ReplicaModel},
         router,
     },
 };
@@ -24,17 +22,25 @@ pub(super) const BURST: usize = 1;
 /// The reserved replicas that are set aside for batch work.
 pub(super) const BULK: usize = 2;
 
+/// The end of a replica's run.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Due {
+    pub tier: usize,
+    pub replica: usize,
+    pub time_s: f64,
+}
+
 #[derive(Debug)]
 pub(super) struct Fleet {
     pub model: ReplicaModel,
     pub pools: [Pool; 3],
     /// Requests for which no tier has room.
-    pub line: Line,
+    pub queue: Queue,
     /// Batch work that waits for its own replicas, or else for spare room on the others.
-    pub batch_line: Line,
+    pub batch_queue: Queue,
     pub traffic: Traffic,
     balancer: Option<Box<Balancer>>,
-    served: Option<ServedTokens>,
+    served: Option<TokenRate>,
     trend: Trend,
     scaler: Scaler,
     /// Requests a replica may hold before the router moves on.
@@ -65,8 +71,8 @@ impl Fleet {
         let mut fleet = Self {
             model,
             pools: tiers.map(|(model, most)| Pool::new(&model, most, system.measured_s())),
-            line: Line::new(system),
-            batch_line: Line::new(system),
+            queue: Queue::new(system),
+            batch_queue: Queue::new(system),
             served: None,
             trend: Trend::new(scaling, scaling.interval_s, settings.fleet.provisioning_s(), long_need),
             scaler: Scaler::new(scaling, system.scaling, system.max_burst_replicas),
@@ -83,7 +89,9 @@ impl Fleet {
             fleet.start_burst_pool(system);
         }
         let ready = f64::from(fleet.pools[RESERVED].ready() + fleet.pools[BURST].ready());
-        fleet.served = ServedTokens::new(system, fleet.traffic.need().min(ready));
+        let (capacity, need) =
+            (Capacity::new(&settings.deployment, settings.target.tpot_ms), fleet.traffic.need());
+        fleet.served = TokenRate::new(scaling, &capacity, system.mix, scaling.interval_s, need.min(ready));
         fleet.set_threshold(system);
         fleet
     }
@@ -106,10 +114,15 @@ impl Fleet {
         );
     }
 
-    /// Whether batch work goes to `batch_line` rather than through the router.
+    /// Whether it is batch work that goes to `batch_queue` rather than through the router.
     #[inline(always)]
-    pub fn defers_batch(&self) -> bool {
-        self.defers_batch
+    pub fn defers(&self, request: &Request) -> bool {
+        self.defers_batch && request.class == Class::Batch
+    }
+
+    #[inline(always)]
+    pub fn has_backlog(&self) -> bool {
+        self.queue.len() + self.batch_queue.len() > 0
     }
 
     pub fn has_bulk_pool(&self) -> bool {
@@ -121,13 +134,14 @@ impl Fleet {
         self.pools[RESERVED].cap() + self.pools[BURST].cap() > 0
     }
 
-    /// The pool and replica whose run ends first, and when: infinite if none runs.
+    /// The tier of the run that ends first, and the bits of its time, rounded up a little. Those sort as the times do,
+    /// and a browser chooses between two whole numbers without a branch.
     #[inline(always)]
-    pub fn next_due(&self) -> (usize, usize, f64) {
-        let of = |tier: usize| (tier, self.pools[tier].next_due.0, self.pools[tier].next_due.1);
-        [of(BURST), of(BULK)]
-            .into_iter()
-            .fold(of(RESERVED), |first, other| if other.2 < first.2 { other } else { first })
+    pub fn next_due(&self) -> (usize, u64) {
+        let of = |tier: usize| (tier, self.pools[tier].by_due.least_rounded_up());
+        let earlier =
+            |first: (usize, u64), other: (usize, u64)| if other.1 < first.1 { other } else { first };
+        earlier(earlier(of(RESERVED), of(BURST)), of(BULK))
     }
 
     /// The first tier that is under the router's threshold and can start a request.
@@ -148,19 +162,34 @@ impl Fleet {
     }
 
     /// Gives a request to a replica. `tier` has room, though a router that does not go by load may choose another.
-    #[inline(always)]
-    pub fn submit(&mut self, tier: usize, request: Request, now_s: f64) {
-        match &mut self.balancer {
-            None => self.pools[tier].submit(request, now_s),
-            Some(balancer) => balancer.submit(&mut self.pools, tier, request, now_s),
+    #[inline(never)]
+    pub fn submit(&mut self, tier: usize, request: &Request, now_s: f64) {
+        if let Some(due) = self.submit_unranked(tier, request, now_s) {
+            self.rank(due);
         }
     }
 
-    /// The requests on the GPUs and in line for them, less `each` for each replica.
+    /// As [`Self::submit`]. If it returns a run's new end, the caller must either end that run or [`Self::rank`] it.
+    #[inline(always)]
+    pub fn submit_unranked(&mut self, tier: usize, request: &Request, now_s: f64) -> Option<Due> {
+        if let Some(balancer) = &mut self.balancer {
+            balancer.submit(&mut self.pools, tier, *request, now_s);
+            return None;
+        }
+        let (replica, time_s) = self.pools[tier].submit_unranked(request, now_s);
+        Some(Due { tier, replica, time_s })
+    }
+
+    #[inline(always)]
+    pub fn rank(&mut self, due: Due) {
+        self.pools[due.tier].rank(due.replica);
+    }
+
+    /// The requests on the GPUs and queued for them, less `each` for each replica.
     #[inline(always)]
     fn excess(&self, each: f64) -> f64 {
         let [reserved, burst, _] = &self.pools;
-        let held = f64::from(reserved.outstanding() + burst.outstanding() + self.line.len() as u32);
+        let held = f64::from(reserved.outstanding() + burst.outstanding() + self.queue.len() as u32);
         held - each * f64::from(reserved.ready() + burst.ready())
     }
 
@@ -200,7 +229,7 @@ impl Fleet {
         }
     }
 
-    /// The shortage at the last look, for a request that was slow without ever being held up.
+    /// The shortage at the last poll, for a request that was slow without ever being held up.
     #[inline(always)]
     pub fn last_shortage(&self) -> Cause {
         self.last_shortage
@@ -211,9 +240,9 @@ impl Fleet {
         self.traffic.arrived += request.load();
     }
 
-    /// Takes in the traffic since the last look, and resizes the burst pool.
-    pub fn look(&mut self, system: &System, now_s: f64) {
-        self.traffic.look(self.balancer.as_ref().and_then(|balancer| balancer.cached_share()));
+    /// Takes in the traffic since the last poll, and resizes the burst pool.
+    pub fn poll(&mut self, system: &System, now_s: f64) {
+        self.traffic.poll(self.balancer.as_ref().and_then(|balancer| balancer.cached_share()));
         self.set_threshold(system);
         self.last_shortage = self.shortage();
         if self.pools[BURST].cap() == 0 {
@@ -221,14 +250,17 @@ impl Fleet {
         }
         let (need, backlog) = match &mut self.served {
             Some(served) => {
-                let tokens = [RESERVED, BURST].map(|pool| std::mem::take(&mut self.pools[pool].tokens));
-                served.look(tokens, self.line.len())
+                let [reserved, burst] =
+                    [RESERVED, BURST].map(|pool| std::mem::take(&mut self.pools[pool].tokens));
+                let [read, written] = [0, 1].map(|kind| (reserved[kind] + burst[kind]) as f64);
+                let counted_s = served.metric.replica_s(Tokens { read, written });
+                served.poll(counted_s, self.queue.len() as f64)
             }
             None => (self.traffic.need(), self.backlog_of_demand(system)),
         };
         let (reserved, size) = (self.pools[RESERVED].ready(), self.pools[BURST].size());
         let reading = (self.trend.expect(need), backlog);
-        let wanted = self.scaler.look(now_s, reading, reserved, size, scheduled(system, now_s));
+        let wanted = self.scaler.poll(now_s, reading, reserved, size, scheduled(system, now_s));
         if wanted < size {
             self.pools[BURST].shrink_to(wanted, now_s);
         } else if wanted > size && can_start(system, now_s) {
@@ -239,10 +271,10 @@ impl Fleet {
     /// The replicas that would work off both queues in time.
     fn backlog_of_demand(&self, system: &System) -> f64 {
         let (settings, deferred) =
-            (&system.settings, if self.has_bulk_pool() { 0 } else { self.batch_line.len() });
+            (&system.settings, if self.has_bulk_pool() { 0 } else { self.batch_queue.len() });
         let batch_catch_up_s =
             autoscaler::batch_catch_up_s(settings.target_s(Class::Batch).0, settings.autoscaler.interval_s);
-        let waiting_per_s = self.line.len() as f64 * settings.autoscaler.catch_up_per_s();
+        let waiting_per_s = self.queue.len() as f64 * settings.autoscaler.catch_up_per_s();
         self.traffic.replicas_for(waiting_per_s + deferred as f64 / batch_catch_up_s)
     }
 

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::tournament::Tournament;
 use crate::engine::{
     demand::sharing::Prefix,
     serving::hardware::ReplicaModel,
-    sim::{Replica, Request, Served, Work},
+    sim::{Replica, Request, Served, Work, tournament::Tournament},
 };
 
 /// A key of `by_load` holds the requests from this bit on, below that the replica's turn, and last its index.
@@ -37,9 +36,8 @@ struct Member {
 #[derive(Debug)]
 pub(in crate::engine::sim) struct Pool {
     members: Vec<Member>,
-    by_due: Tournament,
-    /// The replica whose run ends first, and when: infinite if none runs.
-    pub next_due: (usize, f64),
+    /// By the bits of the time at which their runs end.
+    pub by_due: Tournament,
     /// Ready replicas that have room, by the requests that they hold.
     by_load: Tournament,
     /// With the time at which each will be ready, earliest first.
@@ -54,7 +52,7 @@ pub(in crate::engine::sim) struct Pool {
     measured_s: (f64, f64),
     /// The measured part of the lifetimes of replicas that have stopped.
     stopped_lifetimes_s: f64,
-    /// Read and written since the autoscaler's last look.
+    /// Read and written since the autoscaler's last poll.
     pub tokens: [u64; 2],
     pub starts: u64,
     pub interruptions: u64,
@@ -81,7 +79,6 @@ impl Pool {
         Self {
             members: (0..most).map(member).collect(),
             by_due: Tournament::new(most as usize),
-            next_due: (0, f64::INFINITY),
             by_load: Tournament::new(most as usize),
             starting: VecDeque::new(),
             ready: Vec::new(),
@@ -158,7 +155,7 @@ impl Pool {
         let cached_tokens = match prefix {
             Some(prefix) => member.replica.submit_sharing(request, prefix, now_s),
             None => {
-                member.replica.submit(request, now_s);
+                member.replica.submit(&request, now_s);
                 request.cached_input_tokens
             }
         };
@@ -167,25 +164,27 @@ impl Pool {
         cached_tokens
     }
 
-    /// Gives a request to the least loaded replica. The pool must have room.
+    /// Gives a request to the least loaded replica, and returns that and when its run now ends. The pool must have room.
     #[inline(always)]
-    pub fn submit(&mut self, request: Request, now_s: f64) {
+    pub fn submit_unranked(&mut self, request: &Request, now_s: f64) -> (usize, f64) {
         let index = self.least_loaded();
-        self.members[index].replica.submit(request, now_s);
+        let replica = &mut self.members[index].replica;
+        replica.submit(request, now_s);
         self.outstanding += 1;
-        self.rank(index);
+        (index, replica.due_s())
     }
 
+    /// Returns the time at which the run ended.
     #[inline(always)]
-    pub fn finish_run(&mut self, index: usize, finished: impl FnMut(Served)) {
+    pub fn finish_run(&mut self, index: usize, finished: impl FnMut(Served)) -> f64 {
         let member = &mut self.members[index];
         let before = member.replica.outstanding();
-        member.replica.finish_run(finished);
-        let [read, written] = member.replica.take_tokens();
+        let [read, written] = member.replica.finish_run(finished);
         self.tokens = [self.tokens[0] + read, self.tokens[1] + written];
         if member.state == State::Ready {
             self.outstanding -= before - member.replica.outstanding();
         }
+        member.replica.due_s()
     }
 
     #[inline(always)]
@@ -202,13 +201,12 @@ impl Pool {
     #[inline(always)]
     pub fn rank(&mut self, index: usize) {
         let Member { replica, state, turn, .. } = &self.members[index];
+        self.by_due.set(index, replica.due_s().to_bits());
         let has_room = (*state == State::Ready) & replica.has_room();
         self.by_load.set(
             index,
             if has_room { u64::from(replica.outstanding()) << LOAD_BIT | turn } else { Tournament::ABSENT },
         );
-        let first = self.by_due.set(index, replica.due_s().to_bits());
-        self.next_due = (first, self.members[first].replica.due_s());
     }
 
     /// Takes draining replicas back first, then starts new ones that are ready after `delay_s`.

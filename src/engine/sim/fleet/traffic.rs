@@ -15,7 +15,7 @@ pub(in crate::engine::sim) struct Traffic {
     capacity: Capacity,
     /// The mean request of the period, for its spread.
     mean: Mix,
-    /// Since the last look.
+    /// Since the last poll.
     pub arrived: Load,
     recent_per_s: Load,
     averaging: Averaging,
@@ -44,7 +44,7 @@ impl Traffic {
         }
     }
 
-    pub fn look(&mut self, cached_share: Option<f64>) {
+    pub fn poll(&mut self, cached_share: Option<f64>) {
         let arrived = std::mem::take(&mut self.arrived);
         let (kept, added) = self.averaging.weights(self.recent_per_s.requests, arrived.requests);
         self.recent_per_s = self.recent_per_s * kept + arrived * added;

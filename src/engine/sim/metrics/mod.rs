@@ -80,11 +80,17 @@ impl Recorder {
         self.rows.next()
     }
 
-    /// Counts an arrival and numbers it.
+    /// Counts an arrival.
     #[inline(always)]
-    pub fn offer(&mut self, request: &mut Request) {
+    pub fn offer(&mut self, request: &Request) {
         if self.counts(request) {
             self.cell(request).counts.offered += 1;
+        }
+    }
+
+    /// Gives an arrival the number by which its row is put back in order.
+    pub fn number(&mut self, request: &mut Request) {
+        if self.counts(request) {
             request.id = self.next_id;
             self.next_id = self.next_id.wrapping_add(1);
         }

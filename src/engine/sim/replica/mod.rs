@@ -14,8 +14,8 @@ use std::collections::VecDeque;
 use self::{
     endings::Endings,
     memory::Memory,
-    sequence::{Ending, Sequence, Slots, final_tokens},
-    steps::{DecodeSeries, chunk_ms},
+    sequence::{Ending, Slots, final_tokens},
+    steps::{BatchCosts, DecodeSeries, chunk_ms},
 };
 use super::Request;
 use crate::engine::{demand::sharing::Prefix, serving::hardware::ReplicaModel};
@@ -58,6 +58,7 @@ impl std::iter::Sum for Work {
 #[derive(Debug, Clone)]
 pub struct Replica {
     model: ReplicaModel,
+    batch_costs: BatchCosts,
     memory: Memory,
     slots: Slots,
     submitted: u32,
@@ -75,11 +76,9 @@ pub struct Replica {
     step: u64,
     run: Run,
     work: Work,
-    /// The prompt tokens read and the answer tokens written since [`Replica::take_tokens`].
-    tokens: [u64; 2],
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct Run {
     from_s: f64,
     decode_from_s: f64,
@@ -87,11 +86,27 @@ struct Run {
     decode_steps: u32,
     /// Infinite while the replica is idle.
     due_s: f64,
+    /// The prompts that its first step reads to their end, and the tokens that it writes.
+    read_tokens: u64,
+    first_step_tokens: u32,
 }
 
 impl Run {
-    fn empty(at_s: f64) -> Self {
-        Self { from_s: at_s, decode_from_s: at_s, due_s: at_s, ..Self::default() }
+    const IDLE: Self = Self {
+        from_s: f64::INFINITY,
+        decode_from_s: f64::INFINITY,
+        series: DecodeSeries::NONE,
+        decode_steps: 0,
+        due_s: f64::INFINITY,
+        read_tokens: 0,
+        first_step_tokens: 0,
+    };
+
+    /// Makes it a run of no steps. Its series is left as it is, since none of it is taken.
+    #[inline(always)]
+    fn clear(&mut self, at_s: f64) {
+        (self.from_s, self.decode_from_s, self.due_s, self.decode_steps) = (at_s, at_s, at_s, 0);
+        (self.read_tokens, self.first_step_tokens) = (0, 0);
     }
 }
 
@@ -101,6 +116,7 @@ impl Replica {
         let max_batch = model.max_batch.min(model.step_token_budget).max(1);
         Self {
             model: ReplicaModel { max_batch, step_token_budget: model.step_token_budget.max(1), ..*model },
+            batch_costs: BatchCosts::default(),
             memory: Memory::new(model.kv_tokens),
             slots: Slots::default(),
             submitted: 0,
@@ -108,13 +124,12 @@ impl Replica {
             prefilled: 0,
             waiting_prefill_tokens: 0,
             waiting_kv_tokens: 0,
-            decoding: Endings::default(),
+            decoding: Endings::new(),
             newest: Ending::PAST,
             decoding_kv_tokens: 0,
             step: 0,
-            run: Run::empty(f64::INFINITY),
+            run: Run::IDLE,
             work: Work::default(),
-            tokens: [0; 2],
         }
     }
 
@@ -164,67 +179,61 @@ impl Replica {
         let given_tokens = request.cached_input_tokens;
         let cached_input_tokens =
             if prefix.runs.is_empty() { given_tokens } else { self.cached_tokens(prefix) };
-        self.submit(Request { cached_input_tokens, ..request }, now_s);
+        self.submit(&Request { cached_input_tokens, ..request }, now_s);
         self.memory.enter(self.waiting[self.waiting.len() - 1], prefix, given_tokens);
         cached_input_tokens
     }
 
     /// Queues a request, and ends the run with the step under way if the request could start then.
     #[inline(always)]
-    pub fn submit(&mut self, request: Request, now_s: f64) {
-        let never_s = f64::INFINITY;
-        let sequence = Sequence {
-            request,
-            started_s: never_s,
-            first_token_s: never_s,
-            lag_s: 0.0,
-            serial: self.submitted,
-            written: 0,
-            previous: Ending::PAST,
-        };
-        self.submitted = self.submitted.wrapping_add(1);
-        if self.run.due_s == never_s {
-            (self.run, self.step, self.newest) = (Run::empty(now_s), 0, Ending::PAST);
+    pub fn submit(&mut self, request: &Request, now_s: f64) {
+        if self.run.due_s == f64::INFINITY {
+            self.run.clear(now_s);
+            (self.step, self.newest) = (0, Ending::PAST);
         } else if self.waiting.is_empty() && self.outstanding() < self.model.max_batch {
             let run = &mut self.run;
-            run.decode_steps = run.decode_steps.min(run.series.steps_to_cover(now_s - run.decode_from_s));
-            run.due_s = run.decode_from_s + run.series.duration_s(run.decode_steps);
+            if let Some((steps, duration_s)) = run.series.cover(now_s - run.decode_from_s, run.decode_steps) {
+                (run.decode_steps, run.due_s) = (steps, run.decode_from_s + duration_s);
+            }
         }
         if self.run.due_s < now_s {
             self.run.due_s = now_s;
         }
-        self.count_as_waiting(&sequence);
-        self.waiting.push_back(self.slots.insert(sequence));
+        let slot = self.slots.insert(request, self.submitted);
+        self.submitted = self.submitted.wrapping_add(1);
+        self.count_as_waiting(slot);
+        self.waiting.push_back(slot);
     }
 
-    /// Takes the run's steps, and hands over each request that they finish.
+    /// Takes the run's steps, and hands over each request that they finish. Returns the tokens that the run read and
+    /// wrote, as vLLM counts them: a prompt once, with its first token, and without its cached part.
     #[inline(always)]
-    pub fn finish_run(&mut self, mut finished: impl FnMut(Served)) {
+    pub fn finish_run(&mut self, mut finished: impl FnMut(Served)) -> [u64; 2] {
         let now_s = self.run.due_s;
         self.work = self.work_until(now_s);
         self.step += u64::from(self.run.decode_steps);
-        self.decoding_kv_tokens += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
-        self.tokens[1] += u64::from(self.run.decode_steps) * self.decoding.len() as u64;
-        self.run = Run::empty(now_s);
+        let decoded_tokens = u64::from(self.run.decode_steps) * self.decoding.len() as u64;
+        self.decoding_kv_tokens += decoded_tokens;
+        let tokens = [self.run.read_tokens, u64::from(self.run.first_step_tokens) + decoded_tokens];
+        self.run.clear(now_s);
         let overhead_s = self.model.step_ms.request_overhead * 1e-3;
-        if self.memory.has_cache() && self.decoding.peek().is_some_and(|ending| ending.step() <= self.step) {
+        if self.memory.has_cache() && self.decoding.first_step() <= self.step {
             self.evict();
         }
-        while let Some(&ending) = self.decoding.peek().filter(|ending| ending.step() <= self.step) {
-            self.decoding.pop();
-            let sequence = self.slots.release(ending.slot());
+        while let Some(slot) = self.decoding.pop_ended(self.step) {
+            let sequence = self.slots.release(slot);
             self.decoding_kv_tokens -= sequence.final_tokens();
-            let mut request = sequence.request;
             if self.memory.has_cache() {
-                request.cached_input_tokens = self.memory.release(ending.slot(), sequence.final_tokens());
+                sequence.request.cached_input_tokens = self.memory.release(slot, sequence.final_tokens());
             }
             finished(Served {
-                request,
+                request: sequence.request,
                 wait_s: sequence.started_s - sequence.request.arrival_s,
                 first_token_s: sequence.first_token_s + overhead_s + sequence.lag_s,
                 finished_s: now_s + overhead_s + sequence.lag_s,
             });
         }
+        tokens
     }
 
     /// Plans the next run from the end of the last.
@@ -239,18 +248,12 @@ impl Replica {
         if self.can_prefill() {
             self.take_prefill_step();
         } else if self.decoding.is_empty() {
-            self.run = Run::empty(f64::INFINITY);
+            self.run.clear(f64::INFINITY);
             return;
         }
         self.run.decode_steps = if self.can_prefill() { 0 } else { self.steps_until_change() };
         self.run.series = self.decode_series();
         self.run.due_s = self.run.decode_from_s + self.run.series.duration_s(self.run.decode_steps);
-    }
-
-    /// Read and written, as vLLM counts them: a prompt once, with its first token, and without its cached part.
-    #[inline(always)]
-    pub fn take_tokens(&mut self) -> [u64; 2] {
-        std::mem::take(&mut self.tokens)
     }
 
     /// The work done up to an instant of the current run.
@@ -271,8 +274,7 @@ impl Replica {
 
     /// Stops at once, as a replica that crashes does, and returns the requests that it held.
     pub fn crash(&mut self, now_s: f64) -> Vec<Request> {
-        let slots =
-            self.decoding.as_slice().iter().map(|ending| ending.slot()).chain(self.waiting.iter().copied());
+        let slots = self.decoding.iter().map(|ending| ending.slot).chain(self.waiting.iter().copied());
         let as_given = |slot: u32| {
             let request = self.slots[slot].request;
             Request {
@@ -286,14 +288,15 @@ impl Replica {
     }
 
     #[inline(always)]
-    fn count_as_waiting(&mut self, sequence: &Sequence) {
+    fn count_as_waiting(&mut self, slot: u32) {
+        let sequence = &self.slots[slot];
         self.waiting_prefill_tokens += sequence.prefill_tokens();
         self.waiting_kv_tokens += sequence.admission_tokens();
     }
 
     #[inline(always)]
-    fn decode_series(&self) -> DecodeSeries {
-        DecodeSeries::new(&self.model.step_ms, self.decoding.len() as u32, self.decoding_kv_tokens)
+    fn decode_series(&mut self) -> DecodeSeries {
+        self.batch_costs.series(&self.model.step_ms, self.decoding.len(), self.decoding_kv_tokens)
     }
 
     /// Memory that the running sequences need for one more step.
@@ -328,18 +331,18 @@ impl Replica {
 
     #[inline(always)]
     fn take_prefill_step(&mut self) {
-        let cost = &self.model.step_ms;
-        let decode_s = self.decode_series().first_s;
+        let (decode_s, cost) = (self.decode_series().first_s, &self.model.step_ms);
         let lag_s = if self.decoding.is_empty() { 0.0 } else { cost.overhead_steps * decode_s };
         let mut budget = self.model.step_token_budget - self.decoding.len() as u32;
         let mut prefill_ms = cost.per_prefill_step;
         self.step += 1;
-        self.tokens[1] += self.decoding.len() as u64;
+        self.run.first_step_tokens = self.decoding.len() as u32;
         self.decoding_kv_tokens += self.decoding.len() as u64;
 
         // The step's length, and so the time of its first tokens, is known only once it is filled.
         let (mut read_in_full, mut kv_tokens) = (0, self.decoding_kv_tokens);
-        for &slot in self.waiting.iter().take(self.model.max_batch as usize - self.decoding.len()) {
+        let places = self.model.max_batch as usize - self.decoding.len();
+        while let Some(&slot) = self.waiting.get(read_in_full).filter(|_| read_in_full < places) {
             let sequence = &mut self.slots[slot];
             kv_tokens += sequence.admission_tokens();
             if budget == 0 || !self.memory.fits(slot, kv_tokens) {
@@ -355,25 +358,31 @@ impl Replica {
                 sequence.started_s = self.run.from_s;
             }
             let unread = sequence.prefill_tokens() - self.prefilled;
-            let step_tokens = u64::from(budget);
-            let mut chunk = unread.min(step_tokens);
-            // Nothing changes while a long prompt has the replica to itself, so all but its last steps are taken at once.
-            if unread >= 3 * step_tokens && budget == self.model.step_token_budget {
-                let steps = unread / step_tokens - 1;
-                chunk = steps * step_tokens;
-                prefill_ms += (steps - 1) as f64 * (1e3 * decode_s + cost.per_prefill_step);
-            }
             let position = (sequence.admission_tokens() - 1).saturating_sub(unread);
-            prefill_ms += chunk_ms(cost, position, chunk as u32);
-            budget -= chunk.min(step_tokens) as u32;
-            self.waiting_prefill_tokens -= chunk;
-            self.prefilled = if chunk == unread { 0 } else { self.prefilled + chunk };
-            read_in_full += u32::from(chunk == unread);
+            if unread > budget.into() {
+                prefill_ms += self.read_in_part(unread, position, budget, decode_s);
+                break;
+            }
+            prefill_ms += chunk_ms(&self.model.step_ms, position, unread as u32);
+            budget -= unread as u32;
+            self.waiting_prefill_tokens -= unread;
+            (self.prefilled, read_in_full) = (0, read_in_full + 1);
         }
         self.run.decode_from_s = self.run.from_s + decode_s + prefill_ms * 1e-3;
         for _ in 0..read_in_full {
             self.start_decoding(lag_s);
         }
+    }
+
+    /// Spends the rest of a step's budget on a prompt that is longer, and returns the milliseconds that it adds.
+    fn read_in_part(&mut self, unread: u64, position: u64, budget: u32, decode_s: f64) -> f64 {
+        // Nothing changes while a long prompt has the replica to itself, so all but its last steps are taken at once.
+        let is_alone = budget == self.model.step_token_budget;
+        let steps = if is_alone { (unread / u64::from(budget) - 1).max(1) } else { 1 };
+        let (chunk, cost) = (steps * u64::from(budget), &self.model.step_ms);
+        self.waiting_prefill_tokens -= chunk;
+        self.prefilled += chunk;
+        (steps - 1) as f64 * (1e3 * decode_s + cost.per_prefill_step) + chunk_ms(cost, position, chunk as u32)
     }
 
     #[inline(always)]
@@ -382,21 +391,21 @@ impl Replica {
         let sequence = &mut self.slots[slot];
         if self.run.decode_from_s < sequence.first_token_s {
             (sequence.first_token_s, sequence.lag_s) = (self.run.decode_from_s, lag_s);
-            self.tokens[0] += sequence.prefill_tokens();
+            self.run.read_tokens += sequence.prefill_tokens();
         }
-        self.tokens[1] += 1;
+        self.run.first_step_tokens += 1;
         self.waiting_kv_tokens -= sequence.admission_tokens();
         self.decoding_kv_tokens += sequence.admission_tokens();
         let steps_left = sequence.request.decode_steps() - sequence.written;
         sequence.previous = self.newest;
-        self.newest = Ending::new(self.step + u64::from(steps_left), slot);
+        self.newest = Ending { step: self.step + u64::from(steps_left), slot };
         self.decoding.push(self.newest);
     }
 
     /// Decode steps until a sequence ends or memory is full.
     #[inline(always)]
     fn steps_until_change(&self) -> u32 {
-        let steps = self.decoding.peek().map_or(0, |ending| ending.step() - self.step);
+        let steps = if self.decoding.is_empty() { 0 } else { self.decoding.first_step() - self.step };
         let sequences = self.decoding.len() as u64;
         let free_tokens = self.memory.limit - self.decoding_kv_tokens;
         (if steps * sequences <= free_tokens { steps } else { free_tokens / sequences }) as u32
@@ -412,21 +421,19 @@ impl Replica {
             self.waiting_prefill_tokens += std::mem::take(&mut self.prefilled);
             return;
         }
-        let serial = |ending: &Ending| self.slots[ending.slot()].serial;
-        let known = Some(self.newest).filter(|newest| newest.step() > self.step);
-        let Some(newest) = known.or_else(|| self.decoding.as_slice().iter().copied().max_by_key(serial))
-        else {
+        let serial = |ending: &Ending| self.slots[ending.slot].serial;
+        let known = Some(self.newest).filter(|newest| newest.step > self.step);
+        let Some(newest) = known.or_else(|| self.decoding.iter().max_by_key(serial)) else {
             return;
         };
-        self.newest = self.slots[newest.slot()].previous;
-        self.decoding.remove(newest);
-        self.memory.preempt(newest.slot(), u64::MAX);
-        let steps_left = newest.step() - self.step;
-        let sequence = &mut self.slots[newest.slot()];
+        self.newest = self.slots[newest.slot].previous;
+        self.decoding.remove(newest.slot);
+        self.memory.preempt(newest.slot, u64::MAX);
+        let steps_left = newest.step - self.step;
+        let sequence = &mut self.slots[newest.slot];
         sequence.written = sequence.request.output_tokens - steps_left as u32;
         self.decoding_kv_tokens -= sequence.final_tokens() - steps_left;
-        let sequence = *sequence;
-        self.count_as_waiting(&sequence);
-        self.waiting.push_front(newest.slot());
+        self.count_as_waiting(newest.slot);
+        self.waiting.push_front(newest.slot);
     }
 }

@@ -21,6 +21,19 @@ pub(super) struct Sequence {
 }
 
 impl Sequence {
+    #[inline(always)]
+    fn new(request: &Request, serial: u32) -> Self {
+        Self {
+            request: *request,
+            started_s: f64::INFINITY,
+            first_token_s: f64::INFINITY,
+            lag_s: 0.0,
+            serial,
+            written: 0,
+            previous: Ending::PAST,
+        }
+    }
+
     fn context_tokens(&self) -> u64 {
         u64::from(self.request.input_tokens) + u64::from(self.written)
     }
@@ -53,20 +66,24 @@ pub(super) struct Slots {
 }
 
 impl Slots {
+    /// Starts a sequence for a request, and returns its slot.
     #[inline(always)]
-    pub fn insert(&mut self, sequence: Sequence) -> u32 {
-        let Some(slot) = self.free.pop() else {
-            self.sequences.push(sequence);
-            return self.sequences.len() as u32 - 1;
-        };
-        self[slot] = sequence;
+    pub fn insert(&mut self, request: &Request, serial: u32) -> u32 {
+        let Some(slot) = self.free.pop() else { return self.append(request, serial) };
+        self[slot] = Sequence::new(request, serial);
         slot
     }
 
+    #[cold]
+    fn append(&mut self, request: &Request, serial: u32) -> u32 {
+        self.sequences.push(Sequence::new(request, serial));
+        self.sequences.len() as u32 - 1
+    }
+
     #[inline(always)]
-    pub fn release(&mut self, slot: u32) -> &Sequence {
+    pub fn release(&mut self, slot: u32) -> &mut Sequence {
         self.free.push(slot);
-        &self[slot]
+        &mut self[slot]
     }
 }
 
@@ -86,24 +103,14 @@ impl IndexMut<u32> for Slots {
     }
 }
 
-/// A decoding sequence's last step and its slot in one word. The earliest is the greatest, for a max-heap.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ending(u64);
+/// A decoding sequence's last step, and its slot.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ending {
+    pub step: u64,
+    pub slot: u32,
+}
 
 impl Ending {
-    const SLOT_BITS: u32 = 24;
     /// Of a sequence that has ended.
-    pub const PAST: Self = Self(u64::MAX);
-
-    pub fn new(step: u64, slot: u32) -> Self {
-        Self(!(step << Self::SLOT_BITS | u64::from(slot)))
-    }
-
-    pub fn step(self) -> u64 {
-        !self.0 >> Self::SLOT_BITS
-    }
-
-    pub fn slot(self) -> u32 {
-        (!self.0 & ((1 << Self::SLOT_BITS) - 1)) as u32
-    }
+    pub const PAST: Self = Self { step: 0, slot: 0 };
 }

@@ -151,7 +151,10 @@ pub async fn outlook(
             cases: std::array::from_fn(case),
         }
     };
-    Outlook { growth, ways: signings.iter().map(way).collect() }
+    // Where the schedule has no order, there is nothing to bring forward.
+    let ways =
+        signings.iter().filter(|(signing, orders)| *signing != Signing::EverythingNow || !orders.is_empty());
+    Outlook { growth, ways: ways.map(way).collect() }
 }
 
 fn rates(growth: Growth) -> [f64; 3] {

@@ -24,9 +24,9 @@ pub struct Finding {
     pub can_grow: bool,
 }
 
-/// A request and one of the autoscaler's looks take about as long.
-pub fn work_of(report: &Report, look_s: f64) -> f64 {
-    report.requests.offered as f64 + (report.to_s - report.from_s) / look_s + RUN_WORK
+/// A request and one of the autoscaler's polls take about as long.
+pub fn work_of(report: &Report, poll_s: f64) -> f64 {
+    report.requests.offered as f64 + (report.to_s - report.from_s) / poll_s + RUN_WORK
 }
 
 /// Misses by cause, over reports that each have a weight.

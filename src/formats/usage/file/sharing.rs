@@ -71,7 +71,9 @@ impl SharingRows {
         self.ids.clear();
         let is_gap = |c: char| matches!(c, ',' | ';' | '|') || c.is_ascii_whitespace();
         for item in list.split(is_gap).filter(|item| !item.is_empty()) {
-            let id = item.parse::<i128>().ok().filter(|id| !MARKS.contains(id));
+            // A data frame writes an id as 1.0 once its column has a gap, and some writers quote large numbers.
+            let digits = item.trim_matches(['"', '\'']).trim_end_matches(".0");
+            let id = digits.parse::<i128>().ok().filter(|id| !MARKS.contains(id));
             self.ids.push(id.ok_or_else(|| format!("{} is not a block's id", quoted(item)))? as u64);
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::engine::{
 };
 
 #[derive(Debug, Clone)]
-pub(super) struct Source {
+pub(super) struct Sampler {
     stream: u16,
     class: Class,
     /// Input and output lengths over their means.
@@ -24,6 +24,14 @@ pub(super) struct Source {
     lanes: Option<Box<Lanes>>,
 }
 
+/// The random bits that choose each part of a request.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Draws {
+    size: u32,
+    tenant: u32,
+    calls: u32,
+}
+
 #[derive(Debug, Clone)]
 struct Chain {
     lengths: Vec<u16>,
@@ -32,7 +40,7 @@ struct Chain {
     tool_s: f64,
 }
 
-impl Source {
+impl Sampler {
     pub fn new(system: &System, index: usize, stream: &Stream) -> Self {
         let lengths =
             || stream.sizes.iter().map(|size| (f64::from(size.input_tokens), f64::from(size.output_tokens)));
@@ -91,15 +99,21 @@ impl Source {
         load.requests / self.chain.as_ref().map_or(1.0, |chain| chain.mean_calls)
     }
 
+    #[inline(always)]
+    pub fn draw(&self, random: &mut Random) -> Draws {
+        let bits = random.bits();
+        let calls = if self.chain.is_some() { random.bits() as u32 } else { 0 };
+        Draws { size: bits as u32, tenant: (bits >> 32) as u32, calls }
+    }
+
     /// A request that stands alone, or a task's first call.
     #[inline(always)]
-    pub fn first_call(&self, arrival_s: f64, random: &mut Random) -> Request {
-        let bits = random.bits();
-        let mut request = self.sized(arrival_s, bits as u32);
-        request.tenant = self.first_tenant + self.tenants.pick((bits >> 32) as u32) as u16;
+    pub fn first_call(&self, arrival_s: f64, draws: Draws) -> Request {
+        let mut request = self.sized(arrival_s, draws.size);
+        request.tenant = self.first_tenant + self.tenants.pick(draws.tenant) as u16;
         if let Some(chain) = &self.chain {
             request.chained = true;
-            request.calls_left = chain.lengths[chain.length.pick(random.bits() as u32)] - 1;
+            request.calls_left = chain.lengths[chain.length.pick(draws.calls)] - 1;
         }
         request
     }

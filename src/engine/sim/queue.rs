@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use super::{Request, System};
 use crate::engine::demand::Class;
 
-/// A line refuses requests past this length, so that an overloaded run with a long timeout stays bounded.
+/// A queue refuses requests past this length, so that an overloaded run with a long timeout stays bounded.
 const LONGEST: usize = 2_000_000;
 /// In fair sharing, all who are not followed by name count as this many tenants.
 const OTHER_TENANTS: f64 = 100.0;
 
 #[derive(Debug, Clone)]
-pub(super) struct Line {
+pub(super) struct Queue {
     /// By class, then by tenant where sharing is fair.
     lanes: Vec<Lane>,
     has_priority: bool,
@@ -28,7 +28,7 @@ struct Lane {
     tag: f64,
 }
 
-impl Line {
+impl Queue {
     pub fn new(system: &System) -> Self {
         let tenants = if system.settings.tenancy.fair_share { system.demand.tenants.len() + 1 } else { 1 };
         let lanes = vec![Lane::default(); 2 * tenants];
