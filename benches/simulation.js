@@ -91,7 +91,7 @@ console.log(`Requests simulated a second, at ${RATE} a second for each replica`)
 const [peers, one] = [peerRates(), await measure(1)];
 print("1 replica, in Chromium", one.rate, "gpt-oss-120b on 2 h100");
 for (const [name, rate] of peers) {
-  print("inference-lab 1.0, natively", rate, `${name}: Loadline is ${(one.rate / rate).toFixed(0)} times as fast (target: 300)`);
+  print("inference-lab 1.0, natively", rate, `${name}: Loadline is ${(one.rate / rate).toFixed(0)} times as fast (target on gpt-oss-120b: 400)`);
 }
 const tiered = await measure(40, 24);
 print("64 replicas and a provider", tiered.rate, `${(tiered.rate / one.rate).toFixed(2)} of 1 replica's (target: 0.5); ${tiered.shares}`);

@@ -132,6 +132,18 @@ pub fn normal_quantile(probability: f64) -> f64 {
     if probability > 0.5 { -z } else { z }
 }
 
+/// For inner loops. Unlike `f64::min` it has no case for NaN, and so is a single instruction.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// See [`lesser`].
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::distribution::{ContinuousCDF, Normal};

@@ -85,8 +85,7 @@ fn held_gpus_are_paid_for_unused_and_their_end_is_a_decision() {
         months[..4].iter().all(|month| month.reserved_gpus == 30 && month.bill.total() == 30.0 * 3.0 * 730.0)
     );
     assert_eq!((answer.outcome.cost.commitment, orders(&answer.budget)[0].0), (0.0, 5));
-    // A later month is not simulated, so it may hold the one replica that takes it clear of the target.
-    assert!(months[4].reserved_gpus.abs_diff(alone.design.fleet.reserved_gpus) <= 1);
+    assert_close(months[4].bill.total(), alone.cost.per_month, 0.05);
     assert_eq!(months[4].verdict, Verdict::Meets);
 }
 

@@ -79,6 +79,18 @@ fn a_long_prompt_misses_on_an_idle_replica() {
     assert_eq!(found.verdict, Verdict::Misses);
 }
 
+#[test]
+fn the_autoscaler_still_reads_its_tokens_after_an_api_has_emptied_the_queue_in_a_lull() {
+    let keys = format!(
+        "demand.burst.preset=code fleet.reserved_replicas=1 fleet.max_burst_replicas=200 fleet.provisioning_minutes=3 \
+         autoscaler.target_use=0.3 autoscaler.scale_down_minutes=20 deployment.max_batch=4 {API} \
+         providers.0.requests_per_minute=60"
+    );
+    let workload = hourly(&[0.5, 12.0, 0.0, 6.0, 6.0, 6.0].repeat(4), &keys);
+    let found = estimate(&workload);
+    assert_close(found.cost.per_month, simulated(&workload, &found.design, 1).0, 0.1);
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 

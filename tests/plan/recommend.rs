@@ -111,3 +111,12 @@ fn when_nothing_can_pass_it_says_why_and_what_would() {
         assert!(explain::answer::next_step(&workload, &answer).contains(advice), "{keys}");
     }
 }
+
+#[test]
+fn where_requests_are_slow_on_any_fleet_the_closest_plan_is_not_a_huge_one() {
+    // A tenth of the prompts take over 2 s to read. At 2% use a request seldom meets another, so one replica is as good as many.
+    let keys = "deployment.flat.input_tokens_per_s=1000 deployment.flat.output_tokens_per_s=1e5 demand.assumed.size_variation=1";
+    let answer = settled(&hourly(&[0.1; 24], keys));
+    assert_eq!(answer.obstacle, Some(Obstacle::OtherMisses));
+    assert!(answer.outcome.design.fleet.max_replicas() <= 2, "{:?}", answer.outcome);
+}

@@ -22,7 +22,7 @@ const BY_TOKENS: &str = "autoscaler.metric=tokens autoscaler.look_ahead=false";
 /// Replicas, percent and period.
 type Policy = (u32, u32, u32);
 
-/// The horizontal autoscaler as its documentation describes it, on a look every 15 s and with all of its history.
+/// The horizontal autoscaler as its documentation describes it, on a poll every 15 s and with all of its history.
 fn kubernetes(
     needs: &[f64],
     target: f64,
@@ -54,7 +54,7 @@ proptest! {
         (target, reserved, least, hold_s) in (0.3..1.0, 0..4_u32, 4..7_u32, 0..600_u32),
         steps in prop::option::of([(0..5_u32, 0..100_u32, 1..400_u32), (0..5_u32, 0..100_u32, 1..400_u32)]),
     ) {
-        let needs: Vec<f64> = levels.into_iter().flat_map(|(need, looks)| vec![need; looks]).collect();
+        let needs: Vec<f64> = levels.into_iter().flat_map(|(need, polls)| vec![need; polls]).collect();
         let limits = steps.iter().flatten().zip(["up", "down"]).map(|((replicas, percent, period_s), way)| {
             format!("step_{way} = {{ replicas = {replicas}, share = {}, period_s = {period_s} }}\n", f64::from(*percent) / 100.0)
         });
@@ -62,11 +62,11 @@ proptest! {
         let scaling = Scaling { target_use: target, scale_down_minutes: (f64::from(hold_s) - 1e-6).max(0.0) / 60.0 };
         let mut scaler = Scaler::new(&rules, scaling, 50 - reserved);
         let mut size = scaler.begin(0.0, 0.0, reserved, 0);
-        let look = |(need, look): (&f64, u32)| {
-            size = scaler.look(15.0 * f64::from(look), (*need, 0.0), reserved, size, 0);
+        let poll = |(need, poll): (&f64, u32)| {
+            size = scaler.poll(15.0 * f64::from(poll), (*need, 0.0), reserved, size, 0);
             reserved + size
         };
-        let found: Vec<u32> = needs.iter().zip(1..).map(look).collect();
+        let found: Vec<u32> = needs.iter().zip(1..).map(poll).collect();
         prop_assert_eq!(found, kubernetes(&needs, target, (least, 50), hold_s, steps.unwrap_or([(4, 100, 15), (0, 100, 15)])));
     }
 }

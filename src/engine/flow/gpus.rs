@@ -9,7 +9,12 @@ use super::{
     prefill::Prefill,
     providers::{Providers, Taken},
 };
-use crate::engine::{design::Design, scenario::Settings, serving::settings::OverloadPolicy};
+use crate::engine::{
+    design::Design,
+    scenario::Settings,
+    serving::settings::OverloadPolicy,
+    stats::{greater, lesser},
+};
 
 /// A smaller share of a tick's requests is not worth a call to the providers.
 const NEGLIGIBLE: f64 = 1e-6;
@@ -154,8 +159,7 @@ impl<'a> Gpus<'a> {
         let (held, due) = table.held_and_due(self.place, self.due_s * self.per_replica);
         self.held_s = held * self.replicas;
         self.due_s = if due < held { due * self.replicas } else { self.held_s };
-        self.waiting_s = self.held_s - table.running * self.replicas;
-        self.waiting_s = if self.waiting_s > 0.0 { self.waiting_s } else { 0.0 };
+        self.waiting_s = greater(self.held_s - table.running * self.replicas, 0.0);
         // Requests that were sent on and refused fill the pool as if the router had kept them.
         let kept_share = match sent.new_s > 0.0 {
             _ if self.fails => 0.0,
@@ -180,7 +184,7 @@ impl<'a> Gpus<'a> {
         let (curve, running_s) = (&self.model.curves[step.kind], self.held_s - self.waiting_s);
         let (reserved, burst) = (f64::from(self.reserved), self.replicas - f64::from(self.reserved));
         let on_burst_s =
-            (running_s - table.fill * reserved).min(running_s * burst * self.per_replica).max(0.0);
+            greater(lesser(running_s - table.fill * reserved, running_s * (burst * self.per_replica)), 0.0);
         let unread_s =
             self.prefill[0].fill_to(running_s - on_burst_s, reserved, work_s, self.rules.tick_s, curve)
                 + self.prefill[1].fill_to(on_burst_s, burst, work_s, self.rules.tick_s, curve);

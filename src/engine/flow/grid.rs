@@ -56,8 +56,9 @@ impl Grid {
         }
     }
 
+    #[inline]
     pub fn poll_s(&self) -> f64 {
-        self.ticks_a_poll as f64 * self.tick_s
+        f64::from(self.ticks_a_poll as u32) * self.tick_s
     }
 
     /// The ticks of the whole number of polls that comes nearest to a length of time.

@@ -11,7 +11,7 @@ use crate::engine::{
         autoscaler::{TokenRate, Tokens, Trend},
         hardware::Capacity,
     },
-    stats::ratio,
+    stats::{greater, lesser, ratio},
 };
 
 #[derive(Debug)]
@@ -61,28 +61,30 @@ impl<'a> ServedTokens<'a> {
         let (curve, poll_s) = (&self.model.curves[step.kind], self.model.grid.poll_s());
         let running_s = gpus.held_s - gpus.waiting_s;
         let undone_s = gpus.waiting_s + self.unwritten_share * running_s;
-        let batch = ratio(running_s / step.work_s, ready.into());
         let done_at =
             |requests_per_s: f64| requests_per_s / curve.requests_per_work_s * f64::from(ready) * poll_s;
-        // Past full use the replicas write as fast as their batch allows, whatever arrives or ends.
-        let is_past_full = batch > curve.useful_batch;
-        let most_s = done_at(curve.levels[curve.levels.len() - 1].requests_per_s);
-        let done_s = match is_past_full {
-            true => done_at(served_at(curve, batch)),
-            false => (self.kept_s + self.undone_s - undone_s).min(most_s).max(0.0),
-        };
         // No token is counted twice, though the flow's requests may end later than their work is done.
-        let to_do_s = (self.undone_s + self.kept_s).max(0.0);
-        let done_s = done_s.min(to_do_s);
+        let to_do_s = greater(self.undone_s + self.kept_s, 0.0);
+        // Past full use the replicas write as fast as their batch allows, whatever arrives or ends.
+        let one_each_s = step.work_s * f64::from(ready);
+        let is_past_full = ready > 0 && running_s > curve.useful_batch * one_each_s;
+        let done_s = match is_past_full {
+            true => lesser(done_at(served_at(curve, running_s / one_each_s)), to_do_s),
+            false => {
+                let most_s = done_at(curve.levels[curve.levels.len() - 1].requests_per_s);
+                lesser(greater(self.kept_s + self.undone_s - undone_s, 0.0), lesser(most_s, to_do_s))
+            }
+        };
         let by_chance_s = match is_past_full || waiting > 0.0 || done_s <= 0.0 {
             true => 0.0,
-            false => self.pass_on(surplus_s, running_s / done_s * poll_s, step),
+            false => self.pass_on(surplus_s, running_s * poll_s, done_s, step),
         };
         (self.offered_s, self.kept_s, self.undone_s) = (0.0, 0.0, to_do_s - done_s);
         let tokens = Tokens { read: step.read_tokens, written: step.request.output_tokens };
-        let counted_s = (done_s + by_chance_s).max(0.0) * self.rate.metric.replica_s(tokens) / step.work_s;
+        let counted_s =
+            greater(done_s + by_chance_s, 0.0) * (self.rate.metric.replica_s(tokens) / step.work_s);
         let (need, backlog) = self.rate.poll(counted_s, waiting);
-        (self.trend.expect(need), backlog)
+        (if self.trend.looks_ahead() { self.trend.expect(need) } else { need }, backlog)
     }
 
     /// Work that leaves with a released replica has not been done at that instant.
@@ -92,16 +94,20 @@ impl<'a> ServedTokens<'a> {
 
     /// Takes in a poll's surplus, and returns what the counters show of it and of earlier ones.
     ///
-    /// A surplus is written while its requests run, which take `service_s`. It also slows the others down, so the
-    /// fuller the batch, the longer it takes to show. What the router sends on never does.
+    /// A surplus is written while its requests run, which by Little's law takes `running / done_s` seconds. It also slows
+    /// the others down, so the fuller the batch, the longer it takes to show. What the router sends on never does.
     #[inline]
-    fn pass_on(&mut self, surplus_s: f64, service_s: f64, step: &Step) -> f64 {
+    fn pass_on(&mut self, surplus_s: f64, running: f64, done_s: f64, step: &Step) -> f64 {
         let (alone, poll_s) = (&self.model.curves[step.kind].levels[1], self.model.grid.poll_s());
         // A request is written evenly and then ends, which blurs about as much as a fading lag of half the length.
-        let lag_s = 0.5 * self.unwritten_share * service_s * (service_s * alone.requests_per_s).max(1.0);
-        let kept = if self.kept_s < self.offered_s { self.kept_s.max(0.0) / self.offered_s } else { 1.0 };
+        // Both times are multiplied by the square of `done_s`, which spares a division.
+        let lag = 0.5 * self.unwritten_share * running * greater(running * alone.requests_per_s, done_s);
+        let poll = poll_s * done_s * done_s;
+        // Providers also take work that came earlier, so less than nothing may be kept of nothing.
+        let kept =
+            if self.kept_s < self.offered_s { ratio(self.kept_s.max(0.0), self.offered_s) } else { 1.0 };
         self.surplus_s = (self.surplus_s + surplus_s) * kept * kept;
-        let shown_s = self.surplus_s * poll_s / (poll_s + lag_s);
+        let shown_s = self.surplus_s * ratio(poll, poll + lag);
         self.surplus_s -= shown_s;
         shown_s
     }

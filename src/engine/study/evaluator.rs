@@ -12,6 +12,7 @@ use crate::engine::{
     flow::Flow,
     random::nth_seed,
     scenario::Settings,
+    serving::autoscaler::Scaling,
     sim::Cause,
     stats::ratio,
     verdict::{Verdict, judged_share},
@@ -24,6 +25,9 @@ const FLOW_FACTOR: f64 = 2.0;
 const FLOW_FLOOR: f64 = 0.1;
 /// Other seeds are tried where the scenario's own gives between these multiples of what the target allows.
 const NEAR_TARGET: std::ops::Range<f64> = 0.002..10.0;
+/// The two evaluators read the autoscaler's metric a percent or two apart, and one reading can decide whether a replica
+/// comes in time. So a design also has to pass with its target use raised by this factor.
+const LATE_SCALING: f64 = 1.02;
 /// The arrivals of further seeds are kept for as many ticks as this in all.
 const KEPT_TICKS: usize = 1_500_000;
 
@@ -51,9 +55,9 @@ impl Outcome {
         Self::by_flow(flow, design, &flow.evaluate(design), &[])
     }
 
-    fn by_flow(flow: &Flow, design: &Design, evaluation: &Evaluation, on_other_seeds: &[f64]) -> Self {
+    fn by_flow(flow: &Flow, design: &Design, evaluation: &Evaluation, in_other_runs: &[f64]) -> Self {
         let (settings, judged_share) = (flow.settings(), judged_share(flow.settings(), evaluation));
-        let end = |pick: fn(f64, f64) -> f64| on_other_seeds.iter().copied().fold(judged_share, pick);
+        let end = |pick: fn(f64, f64) -> f64| in_other_runs.iter().copied().fold(judged_share, pick);
         let range = (flow_range(flow, end(f64::min)).0, flow_range(flow, end(f64::max)).1);
         Self {
             design: *design,
@@ -149,8 +153,13 @@ impl Evaluator {
         let own = judged_share(settings, &evaluation);
         let peaks = || self.peaks.get_or_init(|| Risks::at_peaks(&self.flow));
         let is_near = NEAR_TARGET.contains(&(own / allowed_share(settings)));
-        let others = if is_near { peaks().shares(design, &evaluation) } else { Vec::new() };
-        (Outcome::by_flow(&self.flow, design, &evaluation, &others), others.into_iter().fold(own, f64::max))
+        let mut others = if is_near { peaks().shares(design, &evaluation) } else { Vec::new() };
+        let highest = others.iter().copied().fold(own, f64::max);
+        if design.scales() && highest <= allowed_share(settings) {
+            let scaling = Scaling { target_use: design.scaling.target_use * LATE_SCALING, ..design.scaling };
+            others.push(peaks().share_under(&Design { scaling, ..*design }, design, &evaluation));
+        }
+        (Outcome::by_flow(&self.flow, design, &evaluation, &others), highest)
     }
 
     /// Keeps a simulated outcome, which may be from a search under another budget, and so is given this one's year.

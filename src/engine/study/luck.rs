@@ -99,13 +99,19 @@ impl Risks {
     /// stretches are swapped for those of the other seed.
     pub fn shares(&self, design: &Design, whole: &Evaluation) -> Vec<f64> {
         let runs: Vec<Evaluation> = self.0.iter().map(|flow| flow.evaluate(design)).collect();
-        let share = |run: &Evaluation| {
-            let mut swapped = whole.clone();
-            swapped.add(run, 1.0);
-            swapped.add(&runs[0], -1.0);
-            judged_share(self.0[0].settings(), &swapped)
-        };
-        runs.iter().map(share).collect()
+        runs.iter().map(|run| self.swapped(whole, &runs[0], run)).collect()
+    }
+
+    /// The same under the scenario's own seed, if `other` took the design's place in these stretches.
+    pub fn share_under(&self, other: &Design, design: &Design, whole: &Evaluation) -> f64 {
+        self.swapped(whole, &self.0[0].evaluate(design), &self.0[0].evaluate(other))
+    }
+
+    fn swapped(&self, whole: &Evaluation, taken_out: &Evaluation, put_in: &Evaluation) -> f64 {
+        let mut swapped = whole.clone();
+        swapped.add(put_in, 1.0);
+        swapped.add(taken_out, -1.0);
+        judged_share(self.0[0].settings(), &swapped)
     }
 
     pub fn ticks(&self) -> usize {

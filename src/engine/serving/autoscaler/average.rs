@@ -14,26 +14,28 @@ pub struct Window {
     amounts: Vec<f64>,
     next: usize,
     sum: f64,
-    poll_s: f64,
+    /// One over its length in seconds.
+    per_s: f64,
 }
 
 impl Window {
-    /// As if the rate had always been `per_s`.
-    pub fn new(settings: &Autoscaler, poll_s: f64, per_s: f64) -> Self {
-        let amounts = vec![per_s * poll_s; settings.polls_averaged(poll_s)];
-        Self { sum: amounts.iter().sum(), amounts, next: 0, poll_s }
+    /// As if the rate had always been so.
+    pub fn new(settings: &Autoscaler, poll_s: f64, rate: f64) -> Self {
+        let amounts = vec![rate * poll_s; settings.polls_averaged(poll_s)];
+        Self { sum: amounts.iter().sum(), per_s: 1.0 / (amounts.len() as f64 * poll_s), amounts, next: 0 }
     }
 
     /// Takes in what the counter gained since the last poll, and returns the rate.
     #[inline]
     pub fn rate_with(&mut self, amount: f64) -> f64 {
-        self.sum += amount - std::mem::replace(&mut self.amounts[self.next], amount);
-        self.next += 1;
+        let rest = self.sum - std::mem::replace(&mut self.amounts[self.next], amount);
+        (self.sum, self.next) = (rest + amount, self.next + 1);
+        let rate = if self.sum > 0.0 { self.sum * self.per_s } else { 0.0 };
         if self.next == self.amounts.len() {
             // Adding up anew keeps rounding errors from gathering.
             (self.next, self.sum) = (0, self.amounts.iter().sum());
         }
-        self.sum.max(0.0) / (self.amounts.len() as f64 * self.poll_s)
+        rate
     }
 }
 
@@ -85,6 +87,11 @@ impl Trend {
         let lag_s = lag_s(settings);
         let reach = if settings.look_ahead { (provisioning_s + lag_s) / (TREND_S - lag_s) } else { 0.0 };
         Self { long_need, weight: weight(interval_s, TREND_S), reach }
+    }
+
+    #[inline]
+    pub fn looks_ahead(&self) -> bool {
+        self.reach > 0.0
     }
 
     #[inline]

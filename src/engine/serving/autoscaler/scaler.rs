@@ -136,10 +136,16 @@ impl Scaler {
     /// The highest recommendation of the stabilisation window, which now ends in this one.
     #[inline]
     fn highest_with(&mut self, now_s: f64, wanted: u32) -> u32 {
-        while self.highs.back().is_some_and(|(_, earlier)| *earlier <= wanted) {
-            self.highs.pop_back();
+        match self.highs.back_mut() {
+            // Most polls recommend what the last did.
+            Some((time_s, last)) if *last == wanted => *time_s = now_s,
+            _ => {
+                while self.highs.back().is_some_and(|(_, earlier)| *earlier <= wanted) {
+                    self.highs.pop_back();
+                }
+                self.highs.push_back((now_s, wanted));
+            }
         }
-        self.highs.push_back((now_s, wanted));
         while self.highs.len() > 1 && self.highs[0].0 + self.hold_s <= now_s {
             self.highs.pop_front();
         }

@@ -24,6 +24,8 @@ const SMALL_FLEET_CLOSER: f64 = 4.0;
 /// The counts that are tried, as parts of the plan's own, and of the busiest window's need.
 const OF_THE_PLAN: [f64; 7] = [0.0, 0.4, 0.7, 0.87, 1.0, 1.15, 1.4];
 const OF_THE_PEAK: [f64; 4] = [0.25, 0.5, 0.9, 1.4];
+/// No plan gains from more reserved GPUs than this many times the peak, once it passes with no others.
+const AMPLE: f64 = 1.4;
 /// The search was more thorough than the sample of days that is used here. So at month 1's demand, any other count is
 /// taken to cost at least this many times the one that it chose.
 const DEARER: f64 = 1.001;
@@ -124,18 +126,21 @@ async fn points(
     let cheapest = |count: u64| {
         level.cheapest(count * step, burst, plan.design.scaling.target_use, |design| level.on_sample(design))
     };
-    let beside_own = [steps(own).saturating_sub(1), steps(own) + 1].into_iter().filter(|_| steps(own) < 7);
-    let around_own = OF_THE_PLAN.map(|part| steps(part * own));
-    let is_far = |gpus: &f64| !(0.3 * own..1.6 * own).contains(gpus);
-    let by_peak = OF_THE_PEAK.map(|part| part * peak).into_iter().filter(is_far).map(steps);
-    let mut counts: Vec<u64> = around_own.into_iter().chain(beside_own).chain(by_peak).collect();
     // The fewest that need no burst GPUs. Where those are fixed, it is the fewest that pass at all.
     let passes_alone = |count: u64| match burst.pool {
         BurstPool::Open => level.on_sample(&level.design(count * step, burst, None)).passes,
         _ => cheapest(count).passes,
     };
     let near = if plan.design.scales() { steps(peak) } else { steps(own) };
-    counts.extend(least_that(steps(20.0 * peak.max(own)) + 20, near, passes_alone));
+    let alone = least_that(steps(20.0 * peak.max(own)) + 20, near, passes_alone);
+    // A plan whose held GPUs are far more than it needs says nothing of what to sign after them.
+    let own = alone.map_or(own, |alone| own.min(((alone * step) as f64).max(AMPLE * peak)));
+    let beside_own = [steps(own).saturating_sub(1), steps(own) + 1].into_iter().filter(|_| steps(own) < 7);
+    let around_own = OF_THE_PLAN.map(|part| steps(part * own));
+    let is_far = |gpus: &f64| !(0.3 * own..1.6 * own).contains(gpus);
+    let by_peak = OF_THE_PEAK.map(|part| part * peak).into_iter().filter(is_far).map(steps);
+    let mut counts: Vec<u64> = around_own.into_iter().chain(beside_own).chain(by_peak).collect();
+    counts.extend(alone.into_iter().flat_map(|alone| [alone.saturating_sub(1), alone]));
     counts.iter_mut().for_each(|count| *count = fewest.max(*count));
     sort_by(&mut counts, u64::cmp);
     counts.dedup();

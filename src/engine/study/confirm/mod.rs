@@ -61,6 +61,11 @@ impl<'a> Confirmation<'a> {
         first.range.1.max(second.range.1)
     }
 
+    pub fn mean_missed_by_flow(&self) -> f64 {
+        let [first, second] = self.0.traces.missed();
+        first.share.max(second.share)
+    }
+
     /// Whether the seed moves the flow model's misses by much.
     pub fn varies(&self) -> bool {
         self.0.traces.varies()

@@ -62,13 +62,6 @@ impl Corrections {
         }
     }
 
-    /// From 0 at a known design toward 1 far from all of them.
-    pub fn doubt(&self, place: Place) -> f64 {
-        let nearest =
-            self.known.iter().map(|(known, _)| self.squared_distance(place, *known)).fold(f64::MAX, f64::min);
-        nearest / (nearest + 0.25)
-    }
-
     /// A quarter more reserved replicas or units, a tenth more cost and twice the misses are each a distance of about one.
     fn squared_distance(&self, (a, of_a): Place, (b, of_b): Place) -> f64 {
         let relative = |a: f64, b: f64, floor: f64| (a - b) / (a.max(b) + floor);

@@ -17,6 +17,8 @@ const SIZE_PENALTY: f64 = 1e-4;
 const RULE_PENALTY: f64 = 6e-4;
 /// Units of provisioned throughput have to save this share of their own price. Less is within the model's error.
 pub const UNIT_PENALTY: f64 = 5e-3;
+/// The standard deviation of the logarithm of simulated misses over expected ones.
+const MISSED_SPREAD: f64 = 0.5;
 
 pub struct Forecast {
     pub space: Space,
@@ -30,8 +32,6 @@ pub struct Forecast {
     earlier_ticks: usize,
     /// The missed share that a design may have.
     pub limit: f64,
-    /// Designs unlike any that was simulated are given the benefit of so many times fewer misses.
-    pub optimism: f64,
 }
 
 impl Forecast {
@@ -47,7 +47,6 @@ impl Forecast {
             lessons: Vec::new(),
             earlier_ticks: 0,
             limit,
-            optimism: 1.0,
         }
     }
 
@@ -93,6 +92,17 @@ impl Forecast {
         self.best_within(self.limit)
     }
 
+    /// Of the designs under `to_beat` that have not been simulated, the one with the most saving on `cost` times its
+    /// chance to pass, and that product. This is the expected improvement of Bayesian optimisation.
+    pub fn most_promising(&self, cost: f64, to_beat: f64) -> Option<(Point, f64)> {
+        let gain = |(point, it): (Point, Figures)| {
+            let deviations = libm::log(it.missed / self.limit) / MISSED_SPREAD;
+            (point, (cost - it.cost) * 0.5 * libm::erfc(deviations / std::f64::consts::SQRT_2))
+        };
+        let open = self.all().filter(|(point, it)| it.cost < to_beat && !self.knows_simulated(*point));
+        open.map(gain).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// The best of those that miss about as few as any.
     pub fn closest(&self) -> Option<(Point, Figures)> {
         let fewest = self.all().map(|(_, figures)| figures.missed).fold(f64::MAX, f64::min);
@@ -127,11 +137,7 @@ impl Forecast {
     }
 
     fn corrected(&self, place: Place) -> Figures {
-        let figures = self.simulated.apply(place, self.whole.apply(place, place.1));
-        Figures {
-            missed: figures.missed / (1.0 + (self.optimism - 1.0) * self.simulated.doubt(place)),
-            ..figures
-        }
+        self.simulated.apply(place, self.whole.apply(place, place.1))
     }
 
     fn all(&self) -> impl Iterator<Item = (Point, Figures)> {

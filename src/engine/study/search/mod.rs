@@ -2,11 +2,14 @@
 
 mod corrections;
 mod descent;
+mod effort;
+mod failures;
 mod forecast;
 mod ladders;
 mod preview;
 mod recommend;
 mod replan;
+mod scan;
 mod space;
 
 pub use forecast::UNIT_PENALTY;

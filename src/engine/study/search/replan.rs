@@ -21,8 +21,8 @@ use crate::engine::{
 
 /// The top of a simulated range is usually about this many times the flow model's share on one seed.
 const USUAL_MISSED_TIMES: f64 = 1.4;
-/// How many designs may be looked at over the whole period.
-const MOST_LOOKS: usize = 6;
+/// How many designs may be traced over the whole period.
+const MOST_TRACES: usize = 6;
 
 /// A design that suited a workload like the one at hand.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub async fn cheapest_by_flow(flow: &Flow, space: Space, limit: Option<f64>, run
     let mut walks = space.starts().into_iter().map(Walk::from_guess).collect();
     let mut forecast = Forecast::new(space, Preview::new([flow.sampled()]), limit, 1.0);
     explore(&mut forecast, &mut walks, 2, runner).await;
-    for _ in 0..if flow.sampled().ticks() < flow.ticks() { MOST_LOOKS } else { 0 } {
+    for _ in 0..if flow.sampled().ticks() < flow.ticks() { MOST_TRACES } else { 0 } {
         let Some((point, _)) = forecast.cheapest().filter(|(point, _)| !forecast.knows_whole(*point)) else {
             break;
         };
@@ -70,10 +70,8 @@ pub async fn cheapest_near(
             (space, vec![Walk::from_near(point)])
         }
         None => {
-            let starts = space.starts();
-            let usual = space.design(starts[0]);
-            let space = space.near(&usual);
-            let walks = starts.into_iter().map(|point| Walk::from_guess(space.allowed(point))).collect();
+            let space = space.coarse();
+            let walks = space.starts().into_iter().map(Walk::from_guess).collect();
             (space, walks)
         }
     };

@@ -111,6 +111,16 @@ impl Space {
         self.with_usual_rules()
     }
 
+    /// For a first figure: with the rules of the first start, and where there is an API also the latest routing, which
+    /// spares it most.
+    pub fn coarse(self) -> Self {
+        let has_api = !self.workload.settings().providers.is_empty();
+        let (start, latest) = (self.design(self.starts()[0]), self.routings.last().copied());
+        let mut space = self.near(&start);
+        space.routings.extend(latest.filter(|latest| has_api && *latest != space.routings[0]));
+        space
+    }
+
     /// With the scenario's own rules, or else the usual ones.
     pub fn with_given_rules(mut self) -> Self {
         let given = Design::new(self.workload.settings(), self.pools.fleet(self.workload.settings(), 0, 0));
@@ -282,23 +292,6 @@ impl Space {
             &Design { routing: Routing::Use { threshold: 0.8 }, scaling, ..Design::new(settings, fleet) },
             1.0,
         )
-    }
-
-    /// A design's replicas with only the mean need reserved. `None` unless both pools are open, and it reserves
-    /// twice that need and twice its burst pool.
-    pub fn mostly_burst(&self, design: &Design) -> Option<Point> {
-        let (settings, all) = (self.workload.settings(), design.fleet.max_replicas());
-        let base = whole_replicas(self.workload.need.ranked.mean());
-        let is_open = self.pools == Pools { committed_replicas: None, burst: BurstPool::Open };
-        let reserved = design.fleet.reserved_replicas;
-        (is_open && reserved > 2 * base.max(all - reserved)).then(|| {
-            let fleet = FleetSize {
-                provisioned: design.fleet.provisioned,
-                ..self.pools.fleet(settings, base, all - base)
-            };
-            let scaling = Scaling { target_use: 0.35, scale_down_minutes: 30.0 };
-            self.point(&Design { fleet, scaling, ..*design }, 1.0)
-        })
     }
 
     /// With `times` the peak's need in the first pool that is open and in units, and the burst pool kept at its fullest.
