@@ -93,7 +93,7 @@ for (const [title, name] of [["SaaS with spiky", "spiky-saas"], ["API-only start
 
 for (const [name, scale] of /** @type {const} */ ([["burstgpt-all-hourly-61d.csv", 10], ["azure-2023-conv.csv", 20]])) {
   test(`${name} and a real sweep have one fleet, one cost and one verdict`, needsCorpus, async (t) => {
-    const [app, usage] = [await visit(t), corpus(`usage/real/${name}`)];
+    const [app, usage] = [await visit(t, { isPassing: true }), corpus(`usage/real/${name}`)];
     await app.open(usage, SWEEP);
     assert.equal(await app.answer(), loadlineJson("plan", "--usage", usage, "--bench", SWEEP).answer);
     await app.set("demand.scale", scale);
@@ -137,7 +137,7 @@ test("a newer change cancels older work", async (t) => {
 });
 
 test("with files open, the first screen has what to sign, the cost by tier, the verdict and the warnings", async (t) => {
-  const app = await visit(t);
+  const app = await visit(t, { isPassing: true });
   await app.open(file("usage.csv", hourlyUsage(3)));
   const parts = { ".next": /^Sign \d+ H100s for a year now/, ".decision-card": /Meets the target/, ".first-screen .chart": /Month 1: Reserved/, ".before-signing": /The plan is for the sample's/ };
   for (const [selector, expected] of Object.entries(parts)) {

@@ -11,7 +11,7 @@ const NAMES = ["firefox-esr", "firefox"];
 
 test("Firefox imports, fits, simulates and draws, with Chromium's numbers", needs(...NAMES), async (t) => {
   const files = [temporaryFile("log.csv", requestLog(40_000)), projectFile("tests/fixtures/page/sweep.csv")];
-  const chromium = await visit(t);
+  const chromium = await visit(t, { isPassing: true });
   await chromium.open(...files);
   await chromium.set("demand.scale", 12);
 
@@ -32,7 +32,7 @@ test("Firefox imports, fits, simulates and draws, with Chromium's numbers", need
   const idle = () => page.waitForSelector("body:not([data-busy])");
 
   await page.goto(site.url);
-  await idle();
+  await page.waitForSelector("[role=tablist]");
   await (await page.$("input[data-testid=open]"))?.uploadFile(...files);
   await page.waitForSelector("[data-testid=import-report]");
   await idle();

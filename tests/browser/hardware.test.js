@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { loadlineJson, projectFile, visit, visitSmall } from "./support/index.js";
+import { loadlineJson, projectFile, visitSmall } from "./support/index.js";
+import { SMALL_PLAN, temporaryFile } from "./support/logs.js";
 
 /** @param {string} name */
 const fixture = (name) => projectFile(`tests/fixtures/hardware/${name}`);
@@ -27,11 +28,11 @@ async function enter(app, label, value) {
 }
 
 test("a sweep is fitted as on the command line, and the link holds the fit", async (t) => {
-  const app = await visit(t);
+  const app = await visitSmall(t);
   await app.open(fixture("sweep.csv"));
   assert.match(await report(app).innerText(), /model-a on 2 × H100, fitted to 8 runs/);
   await app.page.waitForFunction(() => location.hash.length > 200);
-  const native = loadlineJson("plan", "--bench", fixture("sweep.csv"));
+  const native = loadlineJson("plan", temporaryFile("small.toml", SMALL_PLAN), "--bench", fixture("sweep.csv"));
   assert.deepEqual(loadlineJson("plan", app.page.url()).sizing, native.sizing);
 });
 
@@ -128,7 +129,7 @@ test("a table with no known name gets from the usage screen to its own", async (
 
 test("a file that holds a link opens as its scenario", async (t) => {
   const app = await visitSmall(t);
-  const { link } = loadlineJson("link", "--set", "demand.scale=3");
+  const { link } = loadlineJson("link", temporaryFile("small.toml", SMALL_PLAN), "--set", "demand.scale=3");
   await app.open({ name: "link.txt", mimeType: "text/plain", buffer: Buffer.from(`${link}\n`) });
   assert.equal(await app.value("demand.scale"), "3");
 });

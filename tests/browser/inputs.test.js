@@ -144,6 +144,17 @@ test("providers can be added and removed", async (t) => {
   await assertNothingIsStale(app);
 });
 
+/** Finds a slider, drags it to each end, and resets it. @param {import("./support/index.js").App} app @param {string} key */
+async function tryBothEnds(app, key) {
+  await app.page.getByRole("searchbox").fill(key);
+  for (const end of [0, 1]) {
+    await drag(app.page, key, [end]);
+    await app.quickFigure();
+    await assertSane(app, `${key} at ${end}`);
+  }
+  await app.page.locator("aside .reset").first().dispatchEvent("click");
+}
+
 test("every slider goes to both ends", async (t) => {
   const app = await visit(t);
   await app.unfoldInputs();
@@ -152,13 +163,7 @@ test("every slider goes to both ends", async (t) => {
   await app.open(file("small.toml", `${SMALL_PLAN}[[providers]]\nname = "API"`));
   for (const [index, key] of [...keys].filter((key) => !key.startsWith("demand.estimate")).entries()) {
     await app.turnTo(TOPICS[index % TOPICS.length]);
-    await app.page.getByRole("searchbox").fill(key);
-    for (const end of [0, 1]) {
-      await drag(app.page, key, [end]);
-      await app.quickFigure();
-      await assertSane(app, `${key} at ${end}`);
-    }
-    await app.page.locator("aside .reset").first().dispatchEvent("click");
+    await tryBothEnds(app, key);
   }
   await app.turnTo("Usage");
   await assertNothingIsStale(app);
@@ -264,15 +269,7 @@ test("the sliders of contracts, offers, plans and units go to both ends", async 
   await app.unfoldInputs();
   const keys = new Set((await sliderKeys(app)).filter((key) => /^(held|offers|runway\.steps|business\.plans)\.|\.provisioned\./.test(key)));
   assert.ok(keys.size > 20, [...keys].join());
-  for (const key of keys) {
-    await app.page.getByRole("searchbox").fill(key);
-    for (const end of [0, 1]) {
-      await drag(app.page, key, [end]);
-      await app.quickFigure();
-      await assertSane(app, `${key} at ${end}`);
-    }
-    await app.page.locator("aside .reset").first().dispatchEvent("click");
-  }
+  for (const key of keys) await tryBothEnds(app, key);
   await assertNothingIsStale(app);
 });
 

@@ -98,7 +98,7 @@ for (const { file, window, windowS } of [
 ]) {
   test(`${file} and a benchmark give totals, percentiles, a plan, a simulation and every chart`, needsCorpus, async (t) => {
     const usage = corpus(`usage/real/${file}`);
-    const app = await visit(t, { before: recordOutputs, context: { deviceScaleFactor: 2 } });
+    const app = await visit(t, { before: recordOutputs, context: { deviceScaleFactor: 2 }, isPassing: true });
     await app.open(usage, SWEEP);
     assert.equal(await app.alert(), "");
 

@@ -27,7 +27,7 @@ async function choose(app, label, option) {
 }
 
 test("a company on an API alone gets from an offer to a memo that it can sign", async (t) => {
-  const app = await visit(t);
+  const app = await visit(t, { isPassing: true });
   await app.open(temporaryFile("steady.toml", ON_TOKENS));
   const before = await app.answer();
   await choose(app, "Provisioned as", "Azure PTU, Global");

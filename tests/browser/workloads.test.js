@@ -31,7 +31,7 @@ async function show(app, name) {
 }
 
 test("an export of several models opens to a plan for each, and its bill is checked", async (t) => {
-  const app = await visit(t);
+  const app = await visit(t, { isPassing: true });
   await app.open(BOUGHT);
   assert.equal(await app.answer(), loadlineJson("plan", "--usage", BOUGHT).answer);
   assert.deepEqual((await app.table("Workloads")).map(([name]) => name), ["Workload", "gpt-5.4", "claude-haiku-4-5", "Total"]);
@@ -53,7 +53,7 @@ test("an export of several models opens to a plan for each, and its bill is chec
 });
 
 test("a change goes to all workloads or to the one on screen, and a link, a file and a reload keep all", async (t) => {
-  const app = await visit(t);
+  const app = await visit(t, { isPassing: true });
   await app.open(BOUGHT);
   await show(app, "claude-haiku-4-5");
   await app.set("demand.scale", 2);
@@ -73,7 +73,7 @@ test("a change goes to all workloads or to the one on screen, and a link, a file
 });
 
 test("a pool is made in the editor, and says what it saves", async (t) => {
-  const app = await visit(t);
+  const app = await visit(t, { isPassing: true });
   await app.open(usage("hosted.csv", { day: [300, ""], night: [200, ""] }));
   assert.match(await app.answer(), /^For 2 workloads, reserve 4 H100s/);
   await app.press("Edit");

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use crate::common::{assert_close, loadline, loadline_json};
 
 const SWEEP: &str = "tests/fixtures/hardware/sweep.csv";
+/// The sample's whole period would only make a plan take longer.
+const BRIEFLY: &str = "--set=demand.estimate.days=2";
 const TWO: &str = "tests/fixtures/hardware/inferencemax-two-deployments.json";
 
 #[test]
@@ -113,21 +115,22 @@ fn the_printed_table_plans_as_the_benchmark_does() {
     let folder = tempfile::tempdir().unwrap();
     let scenario = folder.path().join("scenario.toml");
     fs::write(&scenario, loadline(["bench", SWEEP, "--toml"]).stdout).unwrap();
-    let from_table = loadline_json(["plan", scenario.to_str().unwrap()]);
+    let from_table = loadline_json(["plan", scenario.to_str().unwrap(), BRIEFLY]);
     fs::write(&scenario, "version = 1").unwrap();
     assert_eq!(
         from_table["sizing"],
-        loadline_json(["plan", scenario.to_str().unwrap(), "--bench", SWEEP])["sizing"]
+        loadline_json(["plan", scenario.to_str().unwrap(), "--bench", SWEEP, BRIEFLY])["sizing"]
     );
 }
 
 #[test]
 fn a_link_with_fitted_hardware_stays_short() {
     for hardware in [["--bench", SWEEP], ["--preset", "MI355X"]] {
-        let link = loadline_json(["link", hardware[0], hardware[1]])["link"].as_str().unwrap().to_owned();
+        let link =
+            loadline_json(["link", hardware[0], hardware[1], BRIEFLY])["link"].as_str().unwrap().to_owned();
         assert_eq!(
             loadline_json(["plan", &link])["sizing"],
-            loadline_json(["plan", hardware[0], hardware[1]])["sizing"]
+            loadline_json(["plan", hardware[0], hardware[1], BRIEFLY])["sizing"]
         );
         assert!(link.len() < 1_400, "{}", link.len());
     }
@@ -151,7 +154,8 @@ fn the_range_on_the_gpu_count_widens_away_from_the_measured_shapes() {
         let row = |hour| format!("2026-01-05 {hour:02}:00,4000000,{},800000000\n", 4_000_000 * input_tokens);
         let rows: String = (0..24).map(row).collect();
         fs::write(&usage, format!("time,requests,input_tokens,output_tokens\n{rows}")).unwrap();
-        let plan = loadline_json(["plan", "--bench", SWEEP, "--usage", &usage]);
+        let fleet = ["--set=fleet.reserved_percentile=100", "--set=fleet.max_burst_replicas=0"];
+        let plan = loadline_json(["plan", "--bench", SWEEP, "--usage", &usage].iter().chain(&fleet));
         let range = &plan["sizing"]["gpus_range"]["p50"];
         range[1].as_f64().unwrap() / range[0].as_f64().unwrap()
     };

@@ -51,8 +51,19 @@ fn symbolic_links_and_standard_output_are_written_through() {
     let [file, link] = ["plan.toml", "latest.toml"].map(|name| folder.path().join(name));
     fs::write(&file, "older").unwrap();
     std::os::unix::fs::symlink(&file, &link).unwrap();
-    loadline(["link", "--save", link.to_str().unwrap()]);
+    let save = |path: &str| {
+        loadline([
+            "link",
+            "--set",
+            "fleet.reserved_replicas=20",
+            "--set",
+            "fleet.max_burst_replicas=0",
+            "--save",
+            path,
+        ])
+    };
+    save(link.to_str().unwrap());
     let saved = fs::read_to_string(&file).unwrap();
     assert!(link.is_symlink() && saved.contains("[deployment"));
-    assert!(loadline(["link", "--save", "/dev/stdout"]).stdout.starts_with(saved.as_bytes()));
+    assert!(save("/dev/stdout").stdout.starts_with(saved.as_bytes()));
 }

@@ -20,6 +20,7 @@ after(async () => (await browser)?.close());
  * @property {import("./server.js").Hosting} [hosting]
  * @property {import("playwright-core").BrowserContextOptions} [context] Zone, locale, theme, size.
  * @property {(app: App) => Promise<unknown>} [before] Runs before the page loads.
+ * @property {boolean} [isPassing] Goes on once the page is drawn, for a test that opens something else at once.
  */
 
 /**
@@ -28,7 +29,7 @@ after(async () => (await browser)?.close());
  * @param {import("node:test").TestContext} test
  * @param {Visit} [options]
  */
-export async function visit(test, { link, hosting, context, before } = {}) {
+export async function visit(test, { link, hosting, context, before, isPassing } = {}) {
   const site = await serve(SITE, hosting);
   const app = await App.create(await (browser ??= launch()), site.url, context);
   test.after(async () => {
@@ -37,7 +38,7 @@ export async function visit(test, { link, hosting, context, before } = {}) {
     assert.deepEqual(app.faults, []);
   });
   await before?.(app);
-  await app.goto(link);
+  await (isPassing ? app.page.goto(site.url).then(() => app.page.getByRole("tablist").waitFor()) : app.goto(link));
   return app;
 }
 
