@@ -62,7 +62,7 @@ fn run_one(args: &Args, workload: Workload) -> Result<Output> {
     let mut output = Output {
         text: format!(
             "{}\n\n{}\n{}",
-            answer::headline(&workload, plan),
+            answer::sentence(&workload, &found),
             demand_text(&workload, &figures, &sums),
             levers_text(&workload, design, &ranking)
         ),

@@ -32,7 +32,7 @@ pub fn sizing(workload: &Workload, percentile: f64) -> Vec<String> {
             count(mix.input_tokens),
             count(mix.output_tokens),
             number(point.requests_per_s * 60.0),
-            point.bound_by.label(),
+            super::hardware::bound(point.bound_by),
         ),
         format!(
             "Each window's requests over what a replica serves of that window's own mix is its need. P{} of {} is {need} replicas.",

@@ -94,7 +94,7 @@ pub fn finding(workload: &Workload, study: &CacheStudy) -> String {
     let opening = format!("Prompts repeat {} of their tokens.", percent(study.reusable_share));
     if by_prefix.gpus >= by_load.gpus {
         return format!(
-            "{opening} On the fewest GPUs that keep up with the busiest window, {} are cached under routing by load. Routing by prefix saves no GPU.",
+            "{opening} On the fewest GPUs that keep up with the busiest window, {} are cached under routing by load. Routing by prefix takes as many GPUs.",
             percent(by_load.cached_share)
         );
     }

@@ -2,7 +2,7 @@
 
 use crate::engine::{
     serving::hardware::{
-        Benchmark, Capacity, Deployment, Mix, Specs, SpeedSource, StepCost, Unmeasured, unmeasured,
+        Benchmark, Bound, Capacity, Deployment, Mix, Specs, SpeedSource, StepCost, Unmeasured, unmeasured,
     },
     words::{count, plural},
 };
@@ -110,4 +110,15 @@ fn length_gap(what: &str, tokens: f64, (shortest, longest): (f64, f64)) -> Strin
         false => count(longest),
     };
     format!("{what} of {} tokens (measured: {measured})", count(tokens))
+}
+
+/// What stops a replica from serving more.
+pub fn bound(bound: Bound) -> &'static str {
+    match bound {
+        Bound::Tpot => "the TPOT target",
+        Bound::Batch => "the batch limit",
+        Bound::KvMemory => "KV memory",
+        Bound::StepBudget => "the step budget",
+        Bound::TargetOutOfReach => "a TPOT target that it cannot meet",
+    }
 }

@@ -55,7 +55,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> Value {
         })
     });
     let mut json = json!({
-        "answer": explain::answer::headline(workload, plan),
+        "answer": explain::answer::sentence(workload, answer),
         "verdict": explain::answer::verdict(settings, plan),
         "next_step": explain::answer::next_step(workload, answer),
         "meets_target": plan.verdict.meets_target(),

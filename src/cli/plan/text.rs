@@ -78,7 +78,7 @@ pub fn plan(workload: &Workload, found: &Findings, check: bool) -> String {
     let of_units = provisioned::sections(workload, &found.answer, &found.offers);
     sections.splice(2..2, of_units.into_iter().map(|(title, body)| (title, lines(body))));
     let opening = [
-        answer::headline(workload, plan),
+        answer::sentence(workload, &found.answer),
         answer::verdict_with_later_months(settings, &found.answer),
         answer::next_step(workload, &found.answer),
     ];

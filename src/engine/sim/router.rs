@@ -217,7 +217,7 @@ impl Router {
         if api.queue.is_empty() {
             match api.send_if_it_fits(&request, self.now_s) {
                 Ok(served) => return self.complete_at_provider(served),
-                Err(retry_s) => self.timers.check_queues_by(retry_s),
+                Err(retry_s) => self.timers.check_queues_by(retry_s.max(self.now_s)),
             }
         }
         request.blame(api.blocked_by);

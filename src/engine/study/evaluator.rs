@@ -112,6 +112,8 @@ pub struct Evaluator {
     pub flow: Flow,
     simulated: RefCell<Vec<Outcome>>,
     plan: Option<Outcome>,
+    /// The plan's missed share by the flow model.
+    plan_by_flow: OnceCell<f64>,
     peaks: OnceCell<Risks>,
     reseeded: RefCell<Vec<Flow>>,
 }
@@ -123,6 +125,7 @@ impl Evaluator {
             flow,
             simulated: RefCell::default(),
             plan: None,
+            plan_by_flow: OnceCell::new(),
             peaks: OnceCell::new(),
         }
     }
@@ -144,7 +147,29 @@ impl Evaluator {
     pub fn outcome(&self, design: &Design) -> Outcome {
         let simulated = self.simulated.borrow().iter().rev().find(|known| known.design == *design).copied();
         let known = self.plan.filter(|plan| plan.design == *design).or(simulated);
-        known.unwrap_or_else(|| self.by_flow(design).0)
+        known.unwrap_or_else(|| self.beside_missing_plan(self.by_flow(design).0))
+    }
+
+    /// A rough flow can seldom tell a miss. But what it finds worse than a plan that missed in simulation misses too.
+    fn beside_missing_plan(&self, outcome: Outcome) -> Outcome {
+        let has_missed = |plan: &Outcome| plan.is_simulated && plan.verdict == Verdict::Misses;
+        let Some(plan) = self.plan.filter(has_missed).filter(|_| self.flow.is_rough()) else {
+            return outcome;
+        };
+        let by_flow =
+            *self.plan_by_flow.get_or_init(|| Outcome::estimate(&self.flow, &plan.design).judged_share);
+        if outcome.verdict != Verdict::Close || outcome.judged_share <= by_flow {
+            return outcome;
+        }
+        let (missed_share, judged_share) =
+            (outcome.missed_share.max(plan.missed_share), outcome.judged_share.max(plan.judged_share));
+        Outcome {
+            verdict: Verdict::Misses,
+            range: (plan.range.0, 1.0),
+            missed_share,
+            judged_share,
+            ..outcome
+        }
     }
 
     /// The flow model's outcome, and its highest missed share on any seed that was tried.

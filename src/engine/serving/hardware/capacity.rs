@@ -22,18 +22,6 @@ pub enum Bound {
     TargetOutOfReach,
 }
 
-impl Bound {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Tpot => "the TPOT target",
-            Self::Batch => "the batch limit",
-            Self::KvMemory => "KV memory",
-            Self::StepBudget => "the step budget",
-            Self::TargetOutOfReach => "a TPOT target that it cannot meet",
-        }
-    }
-}
-
 /// One replica kept at a steady batch.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct OperatingPoint {

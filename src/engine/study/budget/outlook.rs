@@ -123,7 +123,8 @@ pub async fn outlook(
             let misses =
                 |month: &u32| match curves[case][*month as usize - 1].allows(gpus_in(&all, *month) as f64) {
                     _ if case == EXPECTED && *orders == scheduled => missed.contains(month),
-                    true => false,
+                    // The curves of a plan that misses say only where a month is no worse than it.
+                    true => !plan.meets_target() && missed.contains(month),
                     false => {
                         case == HIGH
                             || gpus_in(&all, *month) < gpus_in(&scheduled_contracts, *month)
@@ -151,9 +152,10 @@ pub async fn outlook(
             cases: std::array::from_fn(case),
         }
     };
-    // Where the schedule has no order, there is nothing to bring forward.
-    let ways =
-        signings.iter().filter(|(signing, orders)| *signing != Signing::EverythingNow || !orders.is_empty());
+    // Where the schedule has no later order, there is nothing to bring forward.
+    let ways = signings.iter().filter(|(signing, orders)| {
+        *signing != Signing::EverythingNow || !(orders.is_empty() || *orders == scheduled)
+    });
     Outlook { growth, ways: ways.map(way).collect() }
 }
 

@@ -5,6 +5,7 @@ use crate::engine::{bill::Cost, design::Design};
 
 /// Costs within this share of each other, and misses within ten times it, count as equal.
 const SAME: f64 = 1e-3;
+const UNSEEN: f64 = 1e-4;
 
 /// A design as the flow model finds it over the whole period.
 #[derive(Debug, Clone, Copy)]
@@ -29,11 +30,13 @@ impl Failures {
     pub fn foretell(&self, it: &ByFlow) -> Option<Figures> {
         let is_no_better = |failed: &ByFlow| {
             let (slack, fleets) = (SAME * failed.cost.per_month, [it.design.fleet, failed.design.fleet]);
-            let is_twin = (it.missed - failed.missed).abs() <= 10.0 * SAME * failed.missed;
+            // Two designs in which the flow model sees no misses need have nothing else in common.
+            let is_twin =
+                failed.missed > UNSEEN && (it.missed - failed.missed).abs() <= 10.0 * SAME * failed.missed;
             let has_less = it.cost.burst_per_month <= slack && it.design.routing == failed.design.routing;
             fleets[0].reserved_replicas <= fleets[1].reserved_replicas
                 && fleets[0].provisioned == fleets[1].provisioned
-                && (is_twin || (has_less && it.missed > failed.missed))
+                && (is_twin || (has_less && it.missed >= failed.missed))
         };
         let (failed, simulated) = self.0.iter().find(|(failed, _)| is_no_better(failed))?;
         Some(Figures {

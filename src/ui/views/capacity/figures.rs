@@ -31,7 +31,7 @@ pub fn figures(workload: &Workload) -> Vec<Figure> {
                 ),
             ]);
     let batch = Figure::new("Batch at the target", plural(point.batch, "request"))
-        .note(format!("Set by {}", point.bound_by.label()))
+        .note(format!("Set by {}", loadline::explain::hardware::bound(point.bound_by)))
         .tone(if point.bound_by == Bound::TargetOutOfReach { Tone::Bad } else { Tone::Plain })
         .basis(basis)
         .arithmetic([
