@@ -39,7 +39,10 @@ pub fn batch_limit(workload: &Workload) -> Chart {
             )
         }
         Bound::Batch => "A larger batch limit would add nothing.".to_owned(),
-        bound => format!("A larger batch limit would add nothing, since {} binds first.", bound.label()),
+        bound => format!(
+            "A larger batch limit would add nothing, since {} binds first.",
+            crate::explain::hardware::bound(bound)
+        ),
     };
     Chart::new(
         "Batch limit",

@@ -70,7 +70,7 @@ fn caption(workload: &Workload, has_fitted_curves: bool) -> String {
         }
         bound => format!(
             "On your traffic a replica writes {tokens_per_s} tokens a second at {tpot_ms} ms each, and {} stops it there.",
-            bound.label()
+            crate::explain::hardware::bound(bound)
         ),
     };
     if has_fitted_curves {
