@@ -60,7 +60,7 @@ function inChromium(files, rounds) {
 /** For each deployment that the peer simulates, its name and its best rate. */
 function peerRates() {
   const manifest = projectFile("benches/simulation/peer/Cargo.toml");
-  const args = ["run", "--quiet", "--release", "--locked", "--manifest-path", manifest];
+  const args = ["run", "--quiet", "--release", "--locked", "--example", "rates", "--manifest-path", manifest];
   const run = () => execFileSync("cargo", args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim().split("\n");
   /** @type {Map<string, number>} */
   const best = new Map();
@@ -87,11 +87,11 @@ async function measure(reserved, burst = 0) {
   return { rate: requests.offered / (await inChromium(files, ROUNDS)).seconds, shares: shares.join(", ") };
 }
 
-console.log(`Requests simulated a second, at ${RATE} a second for each replica`);
+console.log(`Requests simulated a second, at ${RATE} a second for each replica (target: 400 times the peer on gpt-oss-120b)`);
 const [peers, one] = [peerRates(), await measure(1)];
 print("1 replica, in Chromium", one.rate, "gpt-oss-120b on 2 h100");
 for (const [name, rate] of peers) {
-  print("inference-lab 1.0, natively", rate, `${name}: Loadline is ${(one.rate / rate).toFixed(0)} times as fast (target on gpt-oss-120b: 400)`);
+  print("inference-lab 1.0, natively", rate, `${name}: Loadline is ${(one.rate / rate).toFixed(0)} times as fast`);
 }
 const tiered = await measure(40, 24);
 print("64 replicas and a provider", tiered.rate, `${(tiered.rate / one.rate).toFixed(2)} of 1 replica's (target: 0.5); ${tiered.shares}`);

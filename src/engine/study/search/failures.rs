@@ -3,8 +3,9 @@
 use super::corrections::Figures;
 use crate::engine::{bill::Cost, design::Design};
 
-/// Costs within this share of each other, and misses within ten times it, count as equal.
+/// Rent under this share of the cost counts as none, and misses within ten times this share as equal.
 const SAME: f64 = 1e-3;
+/// Under this missed share the flow model has not seen why a design failed.
 const UNSEEN: f64 = 1e-4;
 
 /// A design as the flow model finds it over the whole period.
