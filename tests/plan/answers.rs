@@ -129,3 +129,22 @@ fn plan_simulate_what_if_and_a_link_take_the_same_plan() {
         assert_eq!(opened[field], plan[field], "{field}");
     }
 }
+
+#[test]
+fn a_fleet_that_hangs_on_one_reading_of_the_autoscaler_is_not_passed() {
+    let Some(log) = corpus("usage/real/azure-2023-conv.csv") else { return };
+    // The flow model alone misses 0.14% here, and a whole simulation 10%.
+    let fleet = "fleet.reserved_replicas=7 fleet.max_burst_replicas=4";
+    let rules = "autoscaler.target_use=0.85 autoscaler.scale_down_minutes=1";
+    let plan = json(&format!("plan --usage {} demand.scale=13.632 {fleet} {rules}", log.display()));
+    assert_ne!(plan["meets_target"], true, "{}", plan["verdict"]);
+}
+
+#[test]
+fn an_answer_that_misses_does_not_read_as_a_recommendation() {
+    let plan = json("plan examples/worked/seven-gpus.toml target.tpot_ms=1");
+    assert!(plan["answer"].as_str().unwrap().starts_with("No plan passes"), "{}", plan["answer"]);
+    // Lower growth is no help to hardware that is too slow.
+    let all = plan["budget"].to_string();
+    assert!(all.contains(r#""months_missed":[1,"#) && !all.contains(r#""months_missed":[]"#), "{all}");
+}
