@@ -10,7 +10,7 @@ use crate::engine::{
     demand::{Load, Spells},
     random::{Purpose, Random},
     serving::autoscaler::{Averaging, TREND_S, Trend},
-    stats::ratio,
+    stats::{lesser, ratio},
 };
 
 /// Larger counts are drawn from a normal distribution.
@@ -109,7 +109,7 @@ fn drawn(model: &Model, ticks: Range<usize>, seed: u64) -> Vec<Amount> {
                 work_s = model.steps[step].work_s;
                 until_s = spell.ends_s.min(demand.timeline.time_s(step + 1)).max(now_s + 1e-3);
             }
-            let to_s = if until_s < end_s { until_s } else { end_s };
+            let to_s = lesser(until_s, end_s);
             amount.requests += requests_per_s * (to_s - now_s);
             amount.work_s += requests_per_s * (to_s - now_s) * work_s;
             now_s = to_s;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::{design::Design, scenario::Settings, serving::autoscaler::Scaler};
+use crate::engine::{design::Design, scenario::Settings, serving::autoscaler::Scaler, stats::lesser};
 
 #[derive(Debug)]
 pub struct BurstPool {
@@ -56,7 +56,7 @@ impl BurstPool {
             self.orders.pop_front();
         }
         let room_s = f64::from(self.cap - self.size) * length_s;
-        let drained_s = if self.draining_s < room_s { self.draining_s } else { room_s };
+        let drained_s = lesser(self.draining_s, room_s);
         self.draining_s = if room_s > 0.0 { self.draining_s - drained_s } else { 0.0 };
         f64::from(self.size) * length_s + drained_s
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::engine::stats::lesser;
+
 const LONGEST_TICK_S: f64 = 15.0;
 /// Ticks are shorter, to follow a log or brief bursts, while there are no more than so many.
 const FINE_TICKS: f64 = 150_000.0;
@@ -43,8 +45,7 @@ impl Grid {
     /// When a tick begins. The last may be cut short.
     #[inline]
     pub fn time_s(&self, tick: usize) -> f64 {
-        let time_s = self.from_s + f64::from(tick as u32) * self.tick_s;
-        if time_s < self.to_s { time_s } else { self.to_s }
+        lesser(self.from_s + f64::from(tick as u32) * self.tick_s, self.to_s)
     }
 
     /// The tick that begins nearest to an instant.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::engine::{
     serving::router::Routing,
-    stats::{ratio, sort_by},
+    stats::{lesser, ratio, sort_by},
 };
 
 /// Rows lie so many standard deviations of the fill to either side of each place where chances turn.
@@ -220,7 +220,7 @@ impl Table {
 
 #[inline(always)]
 fn between(low: Chances, high: Chances, along: f64) -> Chances {
-    let along = if along < 1.0 { along } else { 1.0 };
+    let along = lesser(along, 1.0);
     Chances {
         blocked: low.blocked + along * (high.blocked - low.blocked),
         missed: low.missed + along * (high.missed - low.missed),

@@ -8,6 +8,7 @@ use crate::engine::{
     serving::provider::{
         Limit, Meter, Provider, Throughput, counting::lasting_charge, meters, settings::LimiterKind,
     },
+    stats::lesser,
 };
 
 #[derive(Debug)]
@@ -167,7 +168,7 @@ impl Api<'_> {
         retry_after_s: Option<f64>,
         taken: &mut Taken,
     ) {
-        let of_waiting = if admitted < waiting { admitted } else { waiting };
+        let of_waiting = lesser(admitted, waiting);
         let (of_new, slack_s) = (admitted - of_waiting, self.slack_s - taken.delay_s);
         (taken.waiting, taken.new) = (taken.waiting + of_waiting, taken.new + of_new);
         let (in_time_share, delay_s) = match retry_after_s {

@@ -2,7 +2,7 @@
 
 use crate::engine::{
     sim::report::Latency,
-    stats::{ceil_whole, ratio},
+    stats::{ceil_whole, greater, ratio},
 };
 
 /// A bin is found from a number's exponent and its first 8 bits, which makes it at most 0.4% wide.
@@ -33,7 +33,7 @@ impl Histogram {
         let bin = &mut self.bins[bin.clamp(0, BINS as i32 - 1) as usize];
         *bin = (bin.0 + 1, time_s as f32);
         self.sum_s += time_s;
-        self.max_s = if time_s > self.max_s { time_s } else { self.max_s };
+        self.max_s = greater(time_s, self.max_s);
     }
 
     pub fn merge(&mut self, other: &Self) {

@@ -8,7 +8,7 @@ mod summary;
 pub use self::rows::Row;
 use self::{histogram::Histogram, rows::Rows, series::Buckets};
 use super::{Cause, Request, Served, System, fleet::Fleet, report::Counts};
-use crate::engine::{demand::Class, evaluation::Tier};
+use crate::engine::{demand::Class, evaluation::Tier, stats::greater};
 
 /// A time this little over its target meets it: the rest is rounding.
 const ROUNDING_S: f64 = 1e-7;
@@ -105,7 +105,7 @@ impl Recorder {
         }
         let ttft_s = served.first_token_s - request.arrival_s + self.delay_s;
         let (decode_s, steps) = (served.finished_s - served.first_token_s, f64::from(request.decode_steps()));
-        let wait_s = if served.wait_s > 0.0 { served.wait_s } else { 0.0 };
+        let wait_s = greater(served.wait_s, 0.0);
         self.cell(request).ttft.add(ttft_s);
         self.latency.add(ttft_s + decode_s);
         self.wait.add(wait_s);
@@ -117,7 +117,7 @@ impl Recorder {
         let bucket = self.buckets.at(request.arrival_s);
         bucket.completed[tier as usize] += 1;
         bucket.wait_s += wait_s;
-        bucket.max_wait_s = if wait_s > bucket.max_wait_s { wait_s } else { bucket.max_wait_s };
+        bucket.max_wait_s = greater(wait_s, bucket.max_wait_s);
 
         let (ttft_target_s, tpot_target_s) = self.targets_s[request.class as usize];
         let started_late = ttft_s > ttft_target_s + ROUNDING_S;
